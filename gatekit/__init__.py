@@ -1,0 +1,1 @@
+"""Mechanical gates for coding agents."""

@@ -1,0 +1,104 @@
+"""Shell-style and gitignore-style globs, matched without `re` and without exponential backtracking."""
+
+WILDCARDS = "*?["
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern or "[" in pattern or "\\" in pattern
+
+
+def word_matches(pattern: str, word: str) -> bool:
+    """Match all of `word` against `*`, `?`, `[a-z]`, `[!a-z]` and backslash escapes."""
+    if not is_glob(pattern):
+        return pattern == word
+    at = position = 0
+    after_star = retry = -1
+    while position < len(word):
+        if pattern.startswith("*", at):
+            at = after_star = at + 1
+            retry = position
+            if at == len(pattern):
+                return True
+        elif (following := _match_character(pattern, at, word[position])) is not None:
+            at, position = following, position + 1
+        elif after_star < 0:
+            return False
+        else:  # Only the latest star ever needs to take more.
+            at = after_star
+            position = retry = retry + 1
+    return not pattern[at:].strip("*")
+
+
+def literal_prefix(pattern: str) -> str:
+    """The text that every word matching `pattern` starts with."""
+    for at, character in enumerate(pattern):
+        if character in WILDCARDS or character == "\\":
+            return pattern[:at]
+    return pattern
+
+
+def escape(text: str) -> str:
+    return "".join("\\" + character if character in "*?[\\!" else character for character in text)
+
+
+def path_matches(patterns: list[str], path: str) -> bool:
+    """Match a relative path by gitignore's rules: the last pattern that matches decides, and `!` negates.
+
+    A pattern that matches a folder matches all that is in it, and `src/**` also matches `src` itself.
+    """
+    parts = path.split("/") if path else []
+    for pattern in reversed(patterns):
+        if _parts_match(_pattern_parts(pattern.removeprefix("!")), parts):
+            return not pattern.startswith("!")
+    return False
+
+
+def _pattern_parts(pattern: str) -> list[str]:
+    anchored = pattern == "." or "/" in pattern.rstrip("/")
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    return parts if anchored else ["**", *parts]
+
+
+def _parts_match(pattern: list[str], parts: list[str]) -> bool:
+    """Whether `pattern` matches `parts` or a leading run of them."""
+    at = position = 0
+    after_stars = retry = -1
+    while at < len(pattern):
+        if pattern[at] == "**":
+            at = after_stars = at + 1
+            retry = position
+        elif position < len(parts) and word_matches(pattern[at], parts[position]):
+            at, position = at + 1, position + 1
+        elif after_stars < 0 or retry >= len(parts):
+            return False
+        else:
+            at = after_stars
+            position = retry = retry + 1
+    return True
+
+
+def _match_character(pattern: str, at: int, character: str) -> int | None:
+    """Where `pattern` goes on after matching `character` at `at`, or None if it does not match there."""
+    if at == len(pattern):
+        return None
+    token = pattern[at]
+    if token == "?":
+        return at + 1
+    if token == "\\" and at + 1 < len(pattern):
+        return at + 2 if pattern[at + 1] == character else None
+    if token == "[":
+        negated = pattern.startswith(("!", "^"), at + 1)
+        first = at + 1 + negated
+        if (end := pattern.find("]", first + 1)) >= 0:
+            return end + 1 if _in_class(pattern[first:end], character) != negated else None
+    return at + 1 if token == character else None
+
+
+def _in_class(members: str, character: str) -> bool:
+    at = 0
+    while at < len(members):
+        is_range = at + 2 < len(members) and members[at + 1] == "-"
+        if members[at] <= character <= members[at + 2 if is_range else at]:
+            return True
+        at += 3 if is_range else 1
+    return False

@@ -1,0 +1,1 @@
+"""Installs a policy into each host."""

@@ -1,0 +1,1 @@
+"""Compiles a policy into host matchers and shims."""

@@ -1,0 +1,116 @@
+"""A scratch project and home, with an environment built from nothing."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+# Only these reach the sandbox's PATH, so no coding client of this machine can.
+SYSTEM_TOOLS = (
+    *(
+        "awk",
+        "basename",
+        "bash",
+        "cat",
+        "chmod",
+        "cp",
+        "cut",
+        "dd",
+        "diff",
+        "dirname",
+        "env",
+        "false",
+        "find",
+    ),
+    *(
+        "git",
+        "grep",
+        "head",
+        "id",
+        "ln",
+        "ls",
+        "mkdir",
+        "mktemp",
+        "mv",
+        "pgrep",
+        "ps",
+        "readlink",
+        "rm",
+        "sed",
+    ),
+    *("sh", "sleep", "sort", "tail", "tee", "touch", "tr", "true", "uname", "wc", "which", "xargs"),
+)
+GATEKIT = Path(sys.executable).with_name("gatekit")
+MCP_DEMO = Path(__file__).with_name("mcp_demo.py")
+
+
+class Sandbox:
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.home = self.root / "home"
+        self.project = self.root / "my project"
+        self.bin = self.root / "bin"
+        self.command = GATEKIT
+        for folder in (self.home, self.project, self.bin, self.root / "tmp"):
+            folder.mkdir(parents=True)
+        for name in SYSTEM_TOOLS:
+            if found := shutil.which(name):
+                (self.bin / name).symlink_to(found)
+        self.program("demo-mcp", f'exec {shlex.join([sys.executable, str(MCP_DEMO)])} "$@"')
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": str(self.bin),
+            "TMPDIR": str(self.root / "tmp"),
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+
+    def program(self, name, script):
+        """Put a shell script on the PATH."""
+        path = self.bin / name
+        path.unlink(missing_ok=True)
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+
+    def write(self, name, content):
+        path = self.project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name):
+        return (self.project / name).read_bytes().decode()
+
+    def run(self, *command, stdin=b"", cwd=None, env=None):
+        done = subprocess.run(
+            [os.fspath(word) for word in command],
+            input=stdin,
+            cwd=cwd or self.project,
+            env=self.env | (env or {}),
+            capture_output=True,
+            timeout=120,
+        )
+        done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        return done
+
+    def gatekit(self, *arguments, expect=0, **options):
+        done = self.run(self.command, *arguments, **options)
+        assert done.returncode == expect, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def git(self, *arguments, cwd=None):
+        done = self.run("git", *arguments, cwd=cwd)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def init_git(self):
+        self.git("init", "--quiet", "--initial-branch=main")
+        self.git("config", "user.name", "Test")
+        self.git("config", "user.email", "test@example.invalid")
+
+    def commit_all(self):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message=Save")
