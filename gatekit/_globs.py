@@ -2,13 +2,29 @@
 
 WILDCARDS = "*?["
 
+# Each pair of characters is the first and the last of a range.
+_NAMED_CLASSES = {
+    "[:alnum:]": "09AZaz",
+    "[:alpha:]": "AZaz",
+    "[:blank:]": "\t\t  ",
+    "[:cntrl:]": "\x00\x1f\x7f\x7f",
+    "[:digit:]": "09",
+    "[:graph:]": "!~",
+    "[:lower:]": "az",
+    "[:print:]": " ~",
+    "[:punct:]": "!/:@[`{~",
+    "[:space:]": "\t\r  ",
+    "[:upper:]": "AZ",
+    "[:xdigit:]": "09AFaf",
+}
+
 
 def is_glob(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern or "[" in pattern or "\\" in pattern
 
 
 def word_matches(pattern: str, word: str) -> bool:
-    """Match all of `word` against `*`, `?`, `[a-z]`, `[!a-z]` and backslash escapes."""
+    """Match all of `word` against `*`, `?`, `[a-z]`, `[!a-z]`, `[[:digit:]]` and backslash escapes."""
     if not is_glob(pattern):
         return pattern == word
     at = position = 0
@@ -48,14 +64,16 @@ def path_matches(patterns: list[str], path: str) -> bool:
     """
     parts = path.split("/") if path else []
     for pattern in reversed(patterns):
-        if _parts_match(_pattern_parts(pattern.removeprefix("!")), parts):
+        if _parts_match(pattern_parts(pattern.removeprefix("!")), parts):
             return not pattern.startswith("!")
     return False
 
 
-def _pattern_parts(pattern: str) -> list[str]:
+def pattern_parts(pattern: str) -> list[str]:
+    """One glob for each level from the root, where `**` stands for any number of levels."""
     anchored = pattern == "." or "/" in pattern.rstrip("/")
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    parts = ["**" if len(part) > 2 and not part.strip("*") else part for part in parts]
     return parts if anchored else ["**", *parts]
 
 
@@ -89,16 +107,35 @@ def _match_character(pattern: str, at: int, character: str) -> int | None:
     if token == "[":
         negated = pattern.startswith(("!", "^"), at + 1)
         first = at + 1 + negated
-        if (end := pattern.find("]", first + 1)) >= 0:
-            return end + 1 if _in_class(pattern[first:end], character) != negated else None
+        if parsed := _parse_class(pattern, first):
+            ranges, end = parsed
+            listed = any(ranges[low] <= character <= ranges[low + 1] for low in range(0, len(ranges), 2))
+            return end if listed != negated else None
     return at + 1 if token == character else None
 
 
-def _in_class(members: str, character: str) -> bool:
-    at = 0
-    while at < len(members):
-        is_range = at + 2 < len(members) and members[at + 1] == "-"
-        if members[at] <= character <= members[at + 2 if is_range else at]:
-            return True
-        at += 3 if is_range else 1
-    return False
+def _parse_class(pattern: str, first: int) -> tuple[str, int] | None:
+    """A class's ranges as pairs of characters and where `pattern` goes on, or None if it is never closed."""
+    if pattern.find("]", first + 1) < 0:
+        return None
+    ranges = ""
+    at = first
+    while at < len(pattern):
+        if pattern[at] == "]" and at > first:
+            return ranges, at + 1
+        if pattern[at] == "[" and (name := pattern[at : pattern.find("]", at) + 1]) in _NAMED_CLASSES:
+            ranges += _NAMED_CLASSES[name]
+            at += len(name)
+            continue
+        low, at = _class_member(pattern, at)
+        high = low
+        if pattern.startswith("-", at) and pattern[at + 1 : at + 2] not in ("", "]"):
+            high, at = _class_member(pattern, at + 1)
+        ranges += low + high
+    return None
+
+
+def _class_member(pattern: str, at: int) -> tuple[str, int]:
+    if pattern[at] == "\\" and at + 1 < len(pattern):
+        at += 1
+    return pattern[at], at + 1

@@ -1,0 +1,103 @@
+"""Finding git, and running it so that it only reads and only sees the folder that it is given."""
+
+import posix
+from _stat import S_ISREG
+
+from gatekit._watch import disk
+from gatekit._watch.errors import WatchError, shown
+from gatekit._watch.processes import Finished, run_together
+
+SYSTEM_FOLDERS = (
+    b"/opt/homebrew/bin",
+    b"/usr/local/bin",
+    b"/usr/bin",
+    b"/bin",
+    b"/opt/local/bin",
+    b"/run/current-system/sw/bin",
+)
+
+# These say where git's configuration and programs are. Its other variables redirect or reshape answers.
+_KEPT_VARIABLES = (
+    b"GIT_ATTR_NOSYSTEM",
+    b"GIT_CONFIG_COUNT",
+    b"GIT_CONFIG_GLOBAL",
+    b"GIT_CONFIG_KEY_",
+    b"GIT_CONFIG_NOSYSTEM",
+    b"GIT_CONFIG_SYSTEM",
+    b"GIT_CONFIG_VALUE_",
+    b"GIT_EXEC_PATH",
+)
+_OWN_VARIABLES = {
+    b"GIT_LITERAL_PATHSPECS": b"1",
+    b"GIT_NO_LAZY_FETCH": b"1",
+    b"GIT_OPTIONAL_LOCKS": b"0",
+    b"LC_ALL": b"C",
+}
+# Overrides each setting that lets git miss an edit.
+_OPTIONS = b"--work-tree=. -c core.fsmonitor= -c core.trustctime=true -c core.checkStat=default".split()
+
+_BATCH_BYTES = 60_000
+_BATCHES_AT_ONCE = 4
+
+
+def find_git() -> bytes | None:
+    for folder in (*posix.environ.get(b"PATH", b"").split(b":"), *SYSTEM_FOLDERS):
+        program = folder + b"/git"
+        # A relative folder could name a program that came with the project.
+        if folder.startswith(b"/") and posix.access(program, posix.X_OK) and not disk.is_folder(program):
+            return program
+    return None
+
+
+def is_repository(folder: bytes) -> bool:
+    return S_ISREG(disk.mode(folder + b"/.git", follow=True)) or disk.mode(folder + b"/.git/HEAD") != 0
+
+
+class Git:
+    def __init__(self, program: bytes, root: bytes) -> None:
+        self.program = program
+        self.root = root
+        self._environment = _OWN_VARIABLES.copy()
+        for name, value in posix.environ.items():
+            if not name.startswith(b"GIT_") or name.startswith(_KEPT_VARIABLES):
+                self._environment.setdefault(name, value)
+        # Otherwise git passes over a damaged repository, and answers for one further up.
+        self._environment[b"GIT_CEILING_DIRECTORIES"] = root + b"/.."
+
+    def run(self, *commands: list[bytes]) -> list[Finished]:
+        start = [self.program, b"-C", self.root, *_OPTIONS]
+        return run_together([start + command for command in commands], self._environment)
+
+    def output(self, finished: Finished) -> bytes:
+        if finished.code != 0:
+            cause = " ".join(shown(finished.errors).split()) or f"exit status {finished.code}"
+            raise WatchError(f"git failed in {shown(self.root)}: {cause}")
+        return finished.output
+
+    def ask(self, command: bytes) -> bytes:
+        return self.output(*self.run(command.split())).strip()
+
+    def ask_about(self, command: bytes, paths: list[bytes]) -> bytes:
+        """The output of `command` for any number of paths, in as many runs as they need."""
+        batches: list[list[bytes]] = []
+        room = 0
+        for path in paths:
+            if room <= 0:
+                batches.append([*command.split(), b"--"])
+                room = _BATCH_BYTES
+            batches[-1].append(path)
+            room -= len(path) + 9  # Its terminator and its pointer count too.
+        return b"".join(
+            self.output(finished)
+            for first in range(0, len(batches), _BATCHES_AT_ONCE)
+            for finished in self.run(*batches[first : first + _BATCHES_AT_ONCE])
+        )
+
+    def index_stamp(self) -> tuple[int, int] | None:
+        """Differs once the index has been rewritten."""
+        folder = self.root + b"/.git"
+        if S_ISREG(disk.mode(folder, follow=True)):
+            pointer = disk.read(folder).removeprefix(b"gitdir: ").rstrip(b"\r\n")
+            folder = pointer if pointer.startswith(b"/") else self.root + b"/" + pointer
+        index = disk.status(folder + b"/index", follow=True)
+        return (index.st_ino, index.st_mtime_ns) if index else None

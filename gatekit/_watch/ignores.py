@@ -1,0 +1,47 @@
+"""The rules of `.gitignore` files, for when there is no git to apply them."""
+
+from gatekit._globs import pattern_parts
+from gatekit._watch.selection import Parts, decoded, remainders
+
+
+class Ignores:
+    """The rules in force in one folder: whether each ignores, whether only folders, and its pattern."""
+
+    def __init__(self, rules: list[tuple[bool, bool, Parts]]) -> None:
+        self._rules = rules
+
+    def adding(self, gitignore: bytes) -> "Ignores":
+        rules = self._rules.copy()
+        for line in decoded(gitignore).removeprefix("\ufeff").split("\n"):
+            pattern = _without_trailing_spaces(line.removesuffix("\r")).removeprefix("!")
+            if line.startswith("#") or {".", ""} & set(pattern.strip("/").split("/")):
+                continue  # For git, a pattern with an empty level or a dot for one matches nothing.
+            parts = pattern_parts(pattern)
+            if parts[-1] == "**":  # All that is in a folder, but not the folder.
+                parts.append("*")
+            rules.append((not line.startswith("!"), pattern.endswith("/"), tuple(parts)))
+        return Ignores(rules)
+
+    def hides(self, name: bytes, is_folder: bool) -> bool:
+        text = decoded(name)
+        for ignores, only_folders, parts in reversed(self._rules):
+            if (is_folder or not only_folders) and () in remainders(parts, text):
+                return ignores
+        return False
+
+    def inside(self, name: bytes) -> "Ignores":
+        text = decoded(name)
+        return Ignores(
+            [
+                (ignores, only_folders, rest)
+                for ignores, only_folders, parts in self._rules
+                for rest in remainders(parts, text)
+                if rest
+            ]
+        )
+
+
+def _without_trailing_spaces(line: str) -> str:
+    bare = line.rstrip(" ")
+    backslashes = len(bare) - len(bare.rstrip("\\"))
+    return line[: len(bare) + backslashes % 2]

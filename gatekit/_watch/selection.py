@@ -1,0 +1,107 @@
+"""Watch patterns, narrowed folder by folder. They mean what `path_matches` says."""
+
+from gatekit._globs import is_glob, pattern_parts, word_matches
+
+# A glob for each level still to go. With none left, the pattern has matched.
+Parts = tuple[str, ...]
+
+# What tools leave behind unasked. Were these watched, a test run would invalidate itself.
+CACHES = (
+    ".DS_Store",
+    ".coverage",
+    ".eslintcache",
+    ".gradle",
+    ".hypothesis",
+    ".mypy_cache",
+    ".nox",
+    ".nyc_output",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".tox",
+    ".turbo",
+    ".venv",
+    "__pycache__",
+    "node_modules",
+)
+
+
+class Selection:
+    """The watched files as seen from one folder. False if there can be none."""
+
+    def __init__(self, rules: list[tuple[bool, Parts]], caches: list[bytes]) -> None:
+        self.rules: list[tuple[bool, Parts]] = []
+        for watches, parts in rules:
+            if not parts:  # It matches everything here, so no earlier rule can decide.
+                self.rules.clear()
+            if watches or self.rules:
+                self.rules.append((watches, parts))
+        self.caches = caches
+        self._folders: dict[bytes, Selection] = {}
+
+    @classmethod
+    def parse(cls, patterns: list[str]) -> "Selection":
+        rules = []
+        for pattern in patterns:
+            parts = pattern_parts(pattern.removeprefix("!"))
+            while parts and parts[-1] == "**":
+                parts.pop()
+            rules.append((not pattern.startswith("!"), tuple(parts)))
+        named = {part for watches, parts in rules if watches for part in parts}
+        return cls(rules, [encoded(name) for name in CACHES if name not in named])
+
+    def __bool__(self) -> bool:
+        return bool(self.rules)
+
+    def inside(self, folder: bytes) -> "Selection":
+        """The same files as seen from a folder further down."""
+        if not folder:
+            return self
+        if folder not in self._folders:
+            selection = self
+            for name in decoded(folder).split("/"):
+                selection = selection._step(name)
+            self._folders[folder] = selection
+        return self._folders[folder]
+
+    def includes(self, path: bytes) -> bool:
+        folder, _, last = path.rpartition(b"/")
+        name = decoded(last)
+        for watches, parts in reversed(self.inside(folder).rules):
+            if not parts or () in remainders(parts, name):
+                return watches
+        return False
+
+    def spelled_out(self) -> set[bytes]:
+        """The names in this folder that a pattern gives without a wildcard."""
+        return {encoded(first) for first in self._first_parts() if not is_glob(first)}
+
+    def only_names(self) -> list[bytes] | None:
+        """The only names in this folder that can lead to a watched file, or None if any might."""
+        return None if any(map(is_glob, self._first_parts())) else sorted(self.spelled_out())
+
+    def _first_parts(self) -> list[str]:
+        return [parts[0] if parts else "**" for watches, parts in self.rules if watches]
+
+    def _step(self, name: str) -> "Selection":
+        rules = [
+            (watches, rest)
+            for watches, parts in self.rules
+            for rest in (remainders(parts, name) if parts else [()])
+        ]
+        # Of equal rules only the last can decide. Keeping all would multiply them at every level.
+        return Selection(list(dict.fromkeys(reversed(rules)))[::-1], self.caches)
+
+
+def remainders(parts: Parts, name: str) -> list[Parts]:
+    """Each way in which a pattern can go on after one level called `name`."""
+    if parts[0] == "**":
+        return [parts, *remainders(parts[1:], name)]
+    return [parts[1:]] if word_matches(parts[0], name) else []
+
+
+def decoded(name: bytes) -> str:
+    return name.decode(errors="surrogateescape")
+
+
+def encoded(name: str) -> bytes:
+    return name.encode(errors="surrogateescape")

@@ -1,0 +1,76 @@
+"""The watched files of a project and of the home folder, taken together."""
+
+import posix
+import sys
+
+from gatekit._watch import disk
+from gatekit._watch.errors import WatchError, shown
+from gatekit._watch.git import find_git, is_repository
+from gatekit._watch.hashes import blake2b
+from gatekit._watch.repository import Repository
+from gatekit._watch.selection import Selection
+
+
+class Watched:
+    """The files under `root` (or `~/`) that match `patterns`, as they are when first asked about.
+
+    To ask both questions, ask `is_clean` first: all of git's work then runs at once.
+    """
+
+    def __init__(self, root: str, patterns: list[str]) -> None:
+        self._root = root.encode(sys.getfilesystemencoding(), "surrogateescape")
+        self._patterns = patterns
+        self._repository: Repository | None = None
+        self._digests: dict[bytes, bytes] | None = None
+
+    def fingerprint(self) -> str:
+        """A short string that is equal exactly when the watched files' names and content are."""
+        digests = self._scan(with_head=False)
+        summary = b"".join(place + b"\0" + digests[place] for place in sorted(digests))
+        return blake2b(summary, digest_size=16).hexdigest()
+
+    def is_clean(self) -> bool:
+        """Whether the watched files equal HEAD, in the work tree and in the index."""
+        digests = self._scan(with_head=True)
+        return self._repository is not None and b"~" not in digests and self._repository.is_clean()
+
+    def _scan(self, with_head: bool) -> dict[bytes, bytes]:
+        """A digest for each place that holds watched files: a work tree, a plain folder, the home folder."""
+        if self._digests is None:
+            in_project, at_home = _selections(self._patterns)
+            digests = self._scan_project(in_project, with_head) | {b"~": _scan_home(at_home)}
+            self._digests = {place: digest for place, digest in digests.items() if digest}
+        return self._digests
+
+    def _scan_project(self, selection: Selection, with_head: bool) -> dict[bytes, bytes]:
+        if not disk.is_folder(self._root + b"/"):
+            raise WatchError(f"{shown(self._root)} is not a folder")
+        if is_repository(self._root) and (program := find_git()):
+            self._repository = Repository(program, self._root, selection, with_head)
+            return self._repository.digests
+        from gatekit._watch.walk import project_digest
+
+        return {b".": project_digest(self._root, selection)}
+
+
+def _selections(patterns: list[str]) -> tuple[Selection, Selection]:
+    """What the patterns select in the project, and what in the home folder."""
+    in_project, at_home = [], []
+    for pattern in patterns:
+        if ".." in pattern.removeprefix("!").split("/") or "\0" in pattern:
+            raise WatchError(f"cannot watch {pattern!r}: a pattern may not contain '..' or a null character")
+        if pattern.startswith(("~/", "!~/")):
+            at_home.append(pattern.replace("~/", "./", 1))
+        else:
+            in_project.append(pattern)
+    return Selection.parse(in_project), Selection.parse(at_home)
+
+
+def _scan_home(selection: Selection) -> bytes:
+    if not selection:
+        return b""
+    if not (home := posix.environ.get(b"HOME")):
+        raise WatchError("cannot watch files under ~/: HOME is not set")
+    from gatekit._watch.walk import home_digest
+
+    return home_digest(home, selection)
