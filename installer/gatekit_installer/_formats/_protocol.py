@@ -1,0 +1,35 @@
+"""What every config format offers."""
+
+from typing import Any, Protocol
+
+KeyPath = tuple[str | int, ...]
+
+
+class FormatError(Exception):
+    """The text cannot be read, or cannot be edited safely. The message leaves out file and line."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Format(Protocol):
+    """Reads and edits a file's text, which comes with its own BOM and line ends.
+
+    No edit loses a comment: those inside a removed or replaced value stay behind on lines of their own.
+    """
+
+    def parse(self, text: str) -> dict[str, Any]:
+        """Return the data. A text of nothing but whitespace and permitted comments is `{}`."""
+
+    def set(self, text: str, path: KeyPath, value: Any) -> str:
+        """Replace the value in place, or add the member last in its parent, creating missing parents."""
+
+    def append(self, text: str, path: KeyPath, value: Any) -> str:
+        """Add a last item to a list, creating it and its parents if they are missing."""
+
+    def remove(self, text: str, path: KeyPath) -> str:
+        """Remove a member or an item. Its parent stays, unless the child was all that spelled it out."""
+
+    def rename(self, text: str, path: KeyPath, key: str) -> str:
+        """Change the last key of the path, keeping the member's value, position and comments."""
