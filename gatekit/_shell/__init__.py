@@ -1,0 +1,13 @@
+"""Which commands a shell line might run, and what its exit status says about each.
+
+`_lexer` and `_parser` build a tree. `_walker` follows every path through it, carrying the states of
+`_flow`, and `_calls` records each simple command, helped by the tables in `_programs` and `_operands`.
+`_patterns` compares the result with a policy's patterns.
+"""
+
+from gatekit._shell._flow import Command
+from gatekit._shell._lexer import ScanError
+from gatekit._shell._patterns import asks_for_help, matches, parse_pattern, required_words
+from gatekit._shell._walker import scan
+
+__all__ = ["Command", "ScanError", "asks_for_help", "matches", "parse_pattern", "required_words", "scan"]

@@ -1,0 +1,224 @@
+"""What a program does with files, and which files its words name."""
+
+from gatekit._patches import patch_paths
+from gatekit._shell._flow import locate
+from gatekit._shell._lexer import Word
+from gatekit._shell._parser import Node
+from gatekit._shell._programs import GLOBAL_OPTIONS, joined, program_name, read_arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatekit._shell._flow import Files
+    from gatekit._shell._programs import Options
+
+    Kinds = tuple[str, ...]
+    Uses = list[tuple[Word, Kinds]]
+
+READ, EDIT, SEARCH, GREP = ("read",), ("edit",), ("search",), ("read", "search")
+
+_GREP_OPTIONS = "-A -B -C -d -D -e -f -m --regexp --file --include --exclude --exclude-dir --max-count "
+# program: (its kinds, its options that take a value)
+_PROGRAMS: "dict[str, tuple[Kinds, str]]" = {
+    **dict.fromkeys(("cat", "tac", "rev", "less", "more", "bat", "nl", "wc", "file", "zcat"), (READ, "")),
+    **dict.fromkeys(("base64", "strings", "cmp", "comm", "md5sum", "sha1sum", "sha256sum"), (READ, "")),
+    **dict.fromkeys(("source", ".", "uniq", "column", "fold"), (READ, "")),
+    **dict.fromkeys(("head", "tail"), (READ, "-c -n --bytes --lines")),
+    **dict.fromkeys(("od", "xxd", "hexdump"), (READ, "-A -j -l -n -N -s -t")),
+    **dict.fromkeys(("awk", "gawk"), (READ, "-e -f -F -i -v --file")),
+    **dict.fromkeys(("sed", "gsed"), (READ, "-e -f -l --expression --file")),
+    **dict.fromkeys(("jq", "yq"), (READ, "-f --from-file --indent")),
+    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "ag", "ack", "git grep"), (GREP, _GREP_OPTIONS)),
+    **dict.fromkeys(("ls", "du", "stat"), (SEARCH, "")),
+    **dict.fromkeys(("rm", "rmdir", "unlink", "tee", "sponge", "chmod", "chown", "chgrp"), (EDIT, "")),
+    **dict.fromkeys(("cp", "mv", "ln", "git mv"), (EDIT, "-S -t --suffix --target-directory")),
+    **dict.fromkeys(("perl", "ruby"), ((), "-e -E -I -M -r")),
+    **dict.fromkeys(("git commit", "git tag", "git merge", "git stash"), ((), "-m -F --message --file")),
+    "cut": (READ, "-b -c -d -f"),
+    "diff": (READ, "-C -I -U -x"),
+    "fd": (SEARCH, "-d -e -E -t --exclude --extension --max-depth --type"),
+    "git checkout": ((), "-b -B"),
+    "git restore": (EDIT, "-s --source"),
+    "git rm": (EDIT, ""),
+    "install": (EDIT, "-g -m -o -t --target-directory"),
+    "mkdir": (EDIT, "-m"),
+    "node": ((), "-e -p --eval --print"),
+    "paste": (READ, "-d"),
+    "patch": (EDIT, "-d -i -o -p"),
+    "python": ((), "-c -m -W -X"),
+    "rg": (GREP, _GREP_OPTIONS + "-E -g -j -M -r -t -T --glob --iglob --type --replace --context"),
+    "rsync": (EDIT, "-e --exclude --include"),
+    "shred": (EDIT, "-n -s"),
+    "sort": (READ, "-k -o -S -t -T --output"),
+    "touch": (EDIT, "-d -r -t"),
+    "tree": (SEARCH, "-I -L -P"),
+    "truncate": (EDIT, "-r -s --size"),
+}
+_NO_FILES = (
+    "echo printf true false : cd pushd popd set shopt export unset declare typeset local readonly exit "
+    "return break continue shift trap read alias wait sleep kill type which command eval tr seq (("
+)
+# Their first operand is a script, a pattern or a mode, unless an option supplies that.
+_SCRIPT_FIRST = ("awk", "gawk", "sed", "gsed", "jq", "yq", "fd", "chmod", "chown", "chgrp")
+_SCRIPT_OPTIONS = ("-e", "-f", "--expression", "--regexp", "--file", "--from-file", "--files")
+_COPIERS = {"cp": READ, "install": READ, "rsync": READ, "ln": (), "mv": EDIT, "git mv": EDIT}
+_FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_FILTERS = ("cat", "tee", "envsubst", "sed", "grep", "head", "tail", "sort", "uniq", "tr")
+_MOST_ALTERNATIVES = 64
+
+
+def examine(name: str, words: list[Word], stdin: Word | None) -> "tuple[Kinds, Uses]":
+    """The program's kinds, and the words that may name files, each with what is done to it."""
+    if name in _NO_FILES.split():
+        return (), []
+    if name in ("apply_patch", "applypatch"):
+        patches = [*words[1:], stdin] if stdin else words[1:]
+        return EDIT, [(Word(path), EDIT) for patch in patches for path in patch_paths(patch.text)]
+    if name == "dd":
+        uses: Uses = [(word.after(3), READ) for word in words if word.text.startswith("if=")]
+        outputs: Uses = [(word.after(3), EDIT) for word in words if word.text.startswith("of=")]
+        return EDIT if outputs else READ, uses + outputs
+    if name == "find":
+        return _find(words)
+    if name in GLOBAL_OPTIONS:
+        words = read_arguments(words, GLOBAL_OPTIONS[name][0], anywhere=False)[1]
+        name += " " + (words[0].text if words else "")
+    kinds, valued = _PROGRAMS.get(name, ((), ""))
+    options, operands = read_arguments(words, valued, anywhere=True)
+    if name in _COPIERS:
+        return kinds, _copied(operands, options, _COPIERS[name])
+    if name == "git checkout":
+        return _checked_out(words, operands)
+    return _plain(name, kinds, options, operands)
+
+
+def _plain(name: str, kinds: "Kinds", options: "Options", operands: list[Word]) -> "tuple[Kinds, Uses]":
+    given = dict(options)
+    uses: Uses = []
+    if name in ("sed", "gsed") and operands and not operands[0].text and "-i" in given:
+        operands = operands[1:]  # BSD's `-i ''`
+    if name in _SCRIPT_FIRST or kinds == GREP:
+        if name in ("fd", "chmod", "chown", "chgrp") or not any(key in given for key in _SCRIPT_OPTIONS):
+            operands = operands[1:]
+        uses = [(value, READ) for key, value in options if value and key in ("-f", "--file", "--from-file")]
+    if name in ("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"):
+        kinds = EDIT if "-i" in given or "--in-place" in given or "--inplace" in given else kinds
+    elif name == "sort" and (output := given.get("-o") or given.get("--output")):
+        uses = [(output, EDIT)]
+    elif name in ("git rm", "git restore") and given.keys() & {"--cached", "--staged", "-S"}:
+        kinds = EDIT if given.keys() & {"-W", "--worktree"} else ()
+    return kinds, uses + [(operand, kinds) for operand in operands]
+
+
+def _copied(operands: list[Word], options: "Options", source_kinds: "Kinds") -> "Uses":
+    folders = [value for name, value in options if value and name in ("-t", "--target-directory")]
+    if not operands:
+        return []
+    sources, target = (operands, folders[-1]) if folders else (operands[:-1], operands[-1])
+    uses: Uses = [*[(source, source_kinds) for source in sources], (target, EDIT)]
+    folder = target.path()
+    is_folder = folders or len(sources) > 1 or target.text.rpartition("/")[2] in ("", ".", "..", "~")
+    if folder and is_folder and len(folder) < 4096:
+        names = [source.text.rpartition("/")[2] for source in sources if source.path()]
+        uses += [(Word(f"{folder.rstrip('/')}/{name}"), EDIT) for name in names if name]
+    return uses
+
+
+def _checked_out(words: list[Word], operands: list[Word]) -> "tuple[Kinds, Uses]":
+    texts = [word.text for word in words]
+    # Without `--`, a lone operand is more likely a branch than a file.
+    paths = words[texts.index("--") + 1 :] if "--" in texts else operands if texts[-1] == "." else []
+    return (EDIT, [(path, EDIT) for path in paths]) if paths else ((), [(word, ()) for word in operands])
+
+
+def _find(words: list[Word]) -> "tuple[Kinds, Uses]":
+    kinds = ("search", "edit") if any(word.text == "-delete" for word in words) else SEARCH
+    uses: Uses = []
+    for word in words[1:]:
+        if word.text in ("-H", "-L", "-P"):
+            continue
+        if word.text.startswith(("-", "(", "!")):
+            break
+        uses.append((word, kinds))
+    return kinds, uses
+
+
+def find_actions(words: list[Word]) -> list[tuple[str, list[Word]]]:
+    """Each `-exec` or the like among the words of a `find`, with its command."""
+    actions: list[tuple[str, list[Word]]] = []
+    action: list[Word] | None = None
+    for word in words:
+        if action is None:
+            if word.text in _FIND_ACTIONS:
+                actions.append((word.text, action := []))
+        elif word.text == ";" or (word.text == "+" and action and action[-1].text == "{}"):
+            action = None
+        else:
+            action.append(word)
+    return actions
+
+
+def redirected(node: Node) -> "Uses":
+    uses: Uses = []
+    for _, operator, target in node.redirects:
+        duplicates = operator.endswith("&") and not target.text.strip("0123456789-")
+        if not (operator.startswith("<<") or duplicates or target.text.startswith("/dev/")):
+            uses.append((target, {"<": READ, "<&": READ, "<>": READ + EDIT}.get(operator, EDIT)))
+    return uses
+
+
+def files(uses: "Uses", folder: str | None) -> "Files":
+    """The literal paths among `uses`, as seen from the line's start."""
+    found: Files = []
+    for word, kinds in uses:
+        path = word.path()
+        # `{}` is what `find` and `xargs` replace.
+        if path and not (path.startswith("/dev/") or "\n" in path or "{}" in path):
+            found += [(locate(folder, each), kinds) for each in _alternatives(path) if each]
+    return found
+
+
+def _alternatives(path: str) -> list[str]:
+    """`src/{a,b}.py` as two paths, or as written if there would be very many."""
+    paths = [""]
+    rest = path
+    while (end := rest.find("}")) >= 0 and (start := rest.rfind("{", 0, end)) >= 0:
+        choices = rest[start + 1 : end].split(",")
+        if len(choices) == 1 or len(paths) * len(choices) > _MOST_ALTERNATIVES:
+            return [path]
+        paths = [prefix + rest[:start] + choice for prefix in paths for choice in choices]
+        rest = rest[end + 1 :]
+    return [prefix + rest for prefix in paths]
+
+
+def input_of(node: Node, inherited: Word | None) -> Word | None:
+    """The text on a command's standard input, where the line spells it out."""
+    for descriptor, operator, target in reversed(node.redirects):
+        if operator.startswith("<") and descriptor in ("", "0"):
+            return target if operator.startswith("<<") else substituted(target)
+    return inherited
+
+
+def substituted(word: Word) -> Word | None:
+    """What a word that is one substitution yields, where the line spells it out."""
+    if word.code == "$@" and word.substitutions and (output := output_of(word.substitutions[0][1], None)):
+        return Word(output.code, expansions=1)
+    return None
+
+
+def output_of(node: Node, stdin: Word | None) -> Word | None:
+    """Roughly what a command prints, where the line spells it out. For code that is piped to a shell."""
+    if node.kind == "pipeline":
+        for stage in node.parts:
+            stdin = output_of(stage, stdin)
+        return stdin
+    if node.kind != "simple":
+        outputs = [output for part in node.parts if (output := output_of(part, None))]
+        return joined(outputs, "\n") if outputs else None
+    name = program_name(node.words[0].text) if node.words else ""
+    if name in _FILTERS:
+        return input_of(node, stdin)
+    if name not in ("echo", "printf"):
+        return None
+    words = [word for word in node.words[1:3] if word.text not in ("-e", "-n", "-ne", "-en", "%s", "%s\\n")]
+    text = joined(words + node.words[3:], " " if name == "echo" else "\n").code
+    return Word(text.replace("\\n", "\n"))
