@@ -45,22 +45,22 @@ def link_target(path: bytes) -> bytes:
         raise unreadable(path, error) from error
 
 
-def feed(path: bytes, consume: "Callable[[bytes], object]") -> None:
+def read(path: bytes) -> bytes:
+    chunks: list[bytes] = []
+    feed(path, chunks.append, chunk_size=-1)
+    return b"".join(chunks)
+
+
+def feed(path: bytes, consume: "Callable[[bytes], object]", chunk_size: int = _CHUNK) -> None:
     """Pass a regular file's content to `consume`, piece by piece."""
     try:
         with open(path, "rb", buffering=0, opener=_open_without_blocking) as file:
             if not S_ISREG(posix.fstat(file.fileno()).st_mode):
                 raise WatchError(f"cannot read {shown(path)}: it is not a regular file")
-            while chunk := file.read(_CHUNK):
+            while chunk := file.read(chunk_size):
                 consume(chunk)
     except OSError as error:
         raise unreadable(path, error) from error
-
-
-def read(path: bytes) -> bytes:
-    chunks: list[bytes] = []
-    feed(path, chunks.append)
-    return b"".join(chunks)
 
 
 def _open_without_blocking(path: str, flags: int) -> int:

@@ -1,16 +1,58 @@
-"""Having git pick the watched entries from its index, which is many times faster than doing it here.
-
-Pathspecs cannot take back an exclusion, so the patterns go to git as ignore rules, and it lists the
-entries that they "ignore".
-"""
+"""Having git pick the watched entries from its index, which is many times faster than doing it here."""
 
 from gatekit._globs import is_glob
 from gatekit._watch.listing import COMMAND, Listing, path_of
-from gatekit._watch.selection import Selection, encoded
+from gatekit._watch.selection import Parts, Selection, encoded
+
+# Git cuts a folder that all pathspecs start with from the exclusions too, even those that lack it.
+# With this one, which matches nothing, they share none.
+_NO_COMMON_FOLDER = b".git"
 
 
-def takes_whole_folders(selection: Selection) -> bool:
-    """Whether everything under `selection.only_names()` is watched, so that nothing needs filtering."""
+def commands_for(selection: Selection) -> list[list[bytes]]:
+    """Git commands that together list the watched entries. There are none where git cannot or need not.
+
+    A pathspec cannot take back an exclusion, so a pattern that follows a negation starts a new command.
+    """
+    if _takes_whole_folders(selection) or not all(
+        _git_reads_alike(part) for _, parts in selection.rules for part in parts
+    ):
+        return []
+    commands: list[list[bytes]] = []
+    follows_negation = True
+    for watches, parts in selection.rules:
+        if watches and follows_negation:
+            commands.append([b"--no-literal-pathspecs", *COMMAND.split(), b"--", _NO_COMMON_FOLDER])
+        for command in commands[-1:] if watches else commands:
+            command += _pathspecs(watches, parts)
+        follows_negation = not watches
+    return commands
+
+
+def is_exact(selection: Selection) -> bool:
+    """Whether `commands_for` answers in full, so that `watched_entries` has no use for `everything`."""
+    has_odd_wildcards = any(mark in part for _, parts in selection.rules for part in parts for mark in "?[\\")
+    return not has_odd_wildcards and bool(commands_for(selection))
+
+
+def watched_entries(selection: Selection, everything: Listing, outputs: list[bytes]) -> Listing:
+    """`everything` lists the selection's top-level folders, and `outputs` answer `commands_for`."""
+    if _takes_whole_folders(selection):
+        return everything
+    if not outputs or _is_a_pattern_also_a_name(selection, everything):
+        records = everything.records()
+        return Listing(b"".join(record + b"\0" for record in records if selection.includes(path_of(record))))
+    *shorter, longest = sorted(outputs, key=len)
+    corrections: dict[bytes, bytes | None] = {
+        path_of(record): record for output in shorter for record in Listing(output).records()
+    }
+    for record in _with_wide_characters(selection, everything):
+        corrections[path_of(record)] = record if selection.includes(path_of(record)) else None
+    return Listing(longest).replacing(corrections)
+
+
+def _takes_whole_folders(selection: Selection) -> bool:
+    """Whether everything under `selection.only_names()` is watched."""
     names = selection.only_names()
     return all(
         watches and (not parts or (names is not None and len(parts) == 1))
@@ -18,34 +60,31 @@ def takes_whole_folders(selection: Selection) -> bool:
     )
 
 
-def command_for(selection: Selection) -> list[bytes] | None:
-    """The git command that lists the watched entries, or None if git would read a pattern differently."""
-    command = [b"-c", b"core.ignoreCase=false", *COMMAND.split(), b"--cached", b"--ignored"]
-    for watches, parts in selection.rules:
-        if not all(map(_git_reads_alike, parts)):
-            return None
-        option = "--exclude=" if watches else "--exclude=!"
-        path = "".join("/" + part for part in parts)
-        if parts:
-            command.append(encoded(option + path))
-        command.append(encoded(option + path + "/**"))
-    # Git takes back nothing inside an ignored folder. So folders never count, and each file is judged.
-    return [*command, b"--exclude=!*/"]
+def _pathspecs(watches: bool, parts: Parts) -> list[bytes]:
+    """For the files that match, and for those in folders that match."""
+    magic = "" if watches else "exclude,"
+    path = "/".join(parts) or "**"
+    if not is_glob(path):
+        return [encoded(f":({magic}literal){path}")]
+    folder, _, ending = path.partition("**/*")
+    if folder[-1:] in ("", "/") and ending and "/" not in ending and not is_glob(folder + ending):
+        # Without "glob" a star also matches slashes, and git compares only the two ends.
+        return [encoded(f":({magic}top){folder}*{ending}{rest}") for rest in ("", "/*")]
+    return [encoded(f":({magic}glob){path}"), encoded(f":({magic}glob){path}/**")]
 
 
-def mend_wide_names(watched: Listing, everything: Listing, selection: Selection) -> None:
-    """To git, `?` and `[...]` stand for one byte. Judge again the names in which a character is longer."""
-    if any("?" in part or "[" in part for _, parts in selection.rules for part in parts):
-        for record in everything.records:
-            if not record.isascii():
-                path = path_of(record)
-                watched.put_record(path, record if selection.includes(path) else None)
+def _is_a_pattern_also_a_name(selection: Selection, everything: Listing) -> bool:
+    """To git, `app/[id]` matches a folder of that very name too."""
+    paths = ("/".join(parts) for _, parts in selection.rules)
+    return any(encoded("\t" + path) in everything.text for path in paths if "[" in path or "\\" in path)
 
 
-def filter_here(everything: Listing, selection: Selection) -> Listing:
-    return Listing(
-        b"".join(record + b"\0" for record in everything.records if selection.includes(path_of(record)))
-    )
+def _with_wide_characters(selection: Selection, everything: Listing) -> list[bytes]:
+    """The records that git may have misjudged, since to it `?` and `[...]` stand for one byte."""
+    matters = any("?" in part or "[" in part for _, parts in selection.rules for part in parts)
+    if not matters or everything.text.isascii():
+        return []
+    return [record for record in everything.records() if not record.isascii()]
 
 
 def _git_reads_alike(part: str) -> bool:

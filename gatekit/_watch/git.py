@@ -92,12 +92,3 @@ class Git:
             for first in range(0, len(batches), _BATCHES_AT_ONCE)
             for finished in self.run(*batches[first : first + _BATCHES_AT_ONCE])
         )
-
-    def index_stamp(self) -> tuple[int, int] | None:
-        """Differs once the index has been rewritten."""
-        folder = self.root + b"/.git"
-        if S_ISREG(disk.mode(folder, follow=True)):
-            pointer = disk.read(folder).removeprefix(b"gitdir: ").rstrip(b"\r\n")
-            folder = pointer if pointer.startswith(b"/") else self.root + b"/" + pointer
-        index = disk.status(folder + b"/index", follow=True)
-        return (index.st_ino, index.st_mtime_ns) if index else None

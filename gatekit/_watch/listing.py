@@ -1,9 +1,8 @@
 """Git's sorted list of index entries, into which the work tree's differences are spliced.
 
-A record is `H 100644 <id> 0<tab><path>`: a tag, the mode, the blob's id and the merge stage.
+A record is `H 100644 <id> 0<tab><path>`: a tag, the mode, the blob's id and the merge stage. The list stays
+one block of bytes, since even splitting it costs more than hashing it.
 """
-
-from _bisect import bisect_left, bisect_right
 
 from gatekit._watch.hashes import digest_of
 
@@ -16,48 +15,88 @@ SUBMODULE = b"160000"
 # A file's mode, FILE or LINK, and its blob's id.
 Entry = tuple[bytes, bytes]
 
+_ID_OFFSET = len(b"H 100644 ")
+
 
 class Listing:
     def __init__(self, output: bytes) -> None:
-        self.records = output.split(b"\0")[:-1]
+        self.text = output  # A null ends each record, and stands nowhere else.
 
-    def unusual(self) -> list[bytes]:
-        """The records of submodules, conflicts and files that git was told not to look at."""
-        # Every other tag sorts after H, and every other mode before a submodule's.
-        return [record for record in self.records if record > b"H 16"]
+    def records(self) -> list[bytes]:
+        return self.text.split(b"\0")[:-1]
+
+    def submodules(self) -> set[bytes]:
+        return {path_of(record) for record in self._starting_with(b"160000 ", offset=2)}
+
+    def unchecked(self) -> tuple[list[bytes], list[bytes]]:
+        """The paths that git was told not to look at: by assume-unchanged, and by skip-worktree."""
+        if self.text.startswith(b"H") and self.text.count(b"\0H") + 1 == self.text.count(b"\0"):
+            return [], []
+        assumed, skipped = self._starting_with(b"h "), self._starting_with(b"S ") + self._starting_with(b"s ")
+        return list(map(path_of, assumed)), list(map(path_of, skipped))
+
+    def id_length(self) -> int:
+        """Zero if there is no id to tell by."""
+        return max(0, self.text.find(b" ", _ID_OFFSET) - _ID_OFFSET)
 
     def entry(self, path: bytes) -> Entry | None:
-        at = bisect_left(self.records, path, key=path_of)
-        if at == len(self.records) or path_of(self.records[at]) != path:
+        start, end = self._span(path)
+        if start == end:
             return None
-        _, mode, blob_id, _ = self.records[at].split(b" ", 3)
+        _, mode, blob_id, _ = self.text[start:end].split(b" ", 3)
         return FILE if mode == b"100755" else mode, blob_id
 
-    def put(self, path: bytes, entry: Entry | None) -> None:
-        self.put_record(path, None if entry is None else b"H %b %b 0\t%b" % (*entry, path))
+    def replacing(self, records: dict[bytes, bytes | None]) -> "Listing":
+        """With these records for these paths, where None removes the path."""
+        if not records:
+            return self
+        pieces: list[bytes | memoryview] = []
+        text, done = memoryview(self.text), 0
+        for path, record in sorted(records.items()):
+            start, end = self._span(path)
+            pieces += text[done:start], record + b"\0" if record else b""
+            done = end
+        return Listing(b"".join([*pieces, text[done:]]))
 
-    def put_record(self, path: bytes, record: bytes | None) -> None:
-        """Replace all that is listed for `path`, which in a conflict is several records."""
-        start = bisect_left(self.records, path, key=path_of)
-        end = bisect_right(self.records, path, start, min(start + 3, len(self.records)), key=path_of)
-        self.records[start:end] = [record] if record else []
-
-    def digest(self) -> bytes:
+    def digest(self, has_skipped: bool) -> bytes:
         """Covers names and content: not the executable bit, nor whether a file is checked out."""
-        text = b"\0".join([b"", *self.records])
-        if self.records and max(self.records) > b"I":
-            text = text.replace(b"\0S ", b"\0H ").replace(b"\0s ", b"\0H ")
-        return digest_of(text.replace(b"\0H 100755", b"\0H 100644"))
+        text = self.text
+        if has_skipped:
+            text = (b"\0" + text).replace(b"\0S ", b"\0H ").replace(b"\0s ", b"\0H ")[1:]
+        if text.startswith(b"H 100755"):
+            text = b"H " + FILE + text[_ID_OFFSET - 1 :]
+        return digest_of(text.replace(b"\0H 100755", b"\0H " + FILE))
+
+    def _span(self, path: bytes) -> tuple[int, int]:
+        """Where the records of `path` are, or would be. A conflict has several."""
+        start, limit = 0, len(self.text)
+        while start < limit:
+            middle, after = self._record_at((start + limit) // 2)
+            if path_of(self.text[middle : after - 1]) < path:
+                start = after
+            else:
+                limit = middle
+        end = start
+        while end < len(self.text) and path_of(self.text[end : self._record_at(end)[1] - 1]) == path:
+            end = self._record_at(end)[1]
+        return start, end
+
+    def _record_at(self, position: int) -> tuple[int, int]:
+        """Where the record that covers `position` starts, and where the next one does."""
+        return self.text.rfind(b"\0", 0, position) + 1, self.text.index(b"\0", position) + 1
+
+    def _starting_with(self, text: bytes, offset: int = 0) -> list[bytes]:
+        records, after = [], 0
+        while (found := self.text.find(text, after)) >= 0:
+            start, after = self._record_at(found)
+            if found == start + offset:
+                records.append(self.text[start : after - 1])
+        return records
+
+
+def record_of(path: bytes, entry: Entry | None) -> bytes | None:
+    return None if entry is None else b"H %b %b 0\t%b" % (*entry, path)
 
 
 def path_of(record: bytes) -> bytes:
     return record.partition(b"\t")[2]
-
-
-def is_submodule(record: bytes) -> bool:
-    return record.startswith(SUBMODULE, 2)
-
-
-def is_skipped(record: bytes) -> bool:
-    """Whether it has the skip-worktree bit, as files outside a sparse checkout do."""
-    return record.startswith((b"S", b"s"))

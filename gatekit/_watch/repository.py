@@ -1,7 +1,7 @@
 """The watched files of a git work tree: the index's ids, corrected where the work tree differs."""
 
 from gatekit._watch.git import Git, is_repository
-from gatekit._watch.listing import SUBMODULE, is_skipped, is_submodule, path_of
+from gatekit._watch.listing import SUBMODULE, record_of
 from gatekit._watch.selection import Selection
 from gatekit._watch.survey import Survey
 from gatekit._watch.worktree import WorkTree
@@ -30,25 +30,24 @@ class Repository:
         )
 
     def _scan_files(self, survey: Survey, tree: WorkTree) -> None:
-        files = (path for path in (*survey.touched, *survey.untracked) if not path.endswith(b"/"))
-        doubtful = set(filter(self._selection.includes, files)) | self._unchecked_by_git(survey, tree)
+        index = survey.index
+        assumed_unchanged, skipped = index.unchecked()
+        reported = (*survey.touched, *survey.untracked, *survey.submodules)
+        doubtful = {path for path in reported if not path.endswith(b"/") and self._selection.includes(path)}
+        doubtful.update(assumed_unchanged, self._expected_on_disk(skipped, tree))
+        records = {}
         for path, entry in tree.entries(doubtful).items():
-            indexed = survey.index.entry(path)
+            indexed = index.entry(path)
             if entry != indexed and not (indexed and indexed[0] == SUBMODULE):
                 self._equals_index = False
-            survey.index.put(path, entry)
-        self.digests[b"."] = survey.index.digest()
+            records[path] = record_of(path, entry)
+        self.digests[b"."] = index.replacing(records).digest(has_skipped=bool(skipped))
 
-    def _unchecked_by_git(self, survey: Survey, tree: WorkTree) -> set[bytes]:
-        """Paths whose index entry proves nothing. What a sparse checkout leaves out stands as indexed."""
-        is_sparse = any(map(is_skipped, survey.unusual)) and (
-            self._git.ask(b"config --type=bool --default=false core.sparseCheckout") == b"true"
-        )
-        return {
-            path_of(record)
-            for record in survey.unusual
-            if not (is_sparse and is_skipped(record)) or is_submodule(record) or tree.status(path_of(record))
-        }
+    def _expected_on_disk(self, skipped: list[bytes], tree: WorkTree) -> list[bytes]:
+        """What a sparse checkout leaves out stands as indexed. Anywhere else, a missing file is deleted."""
+        if skipped and self._git.ask(b"config --type=bool --default=false core.sparseCheckout") == b"true":
+            return [path for path in skipped if tree.status(path)]
+        return skipped
 
     def _scan_inner_repositories(self, survey: Survey, tree: WorkTree, with_head: bool) -> None:
         untracked = {path[:-1] for path in survey.untracked if path.endswith(b"/")}

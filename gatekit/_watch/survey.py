@@ -3,7 +3,8 @@
 from gatekit._watch import filtering
 from gatekit._watch.errors import WatchError, shown
 from gatekit._watch.git import Git
-from gatekit._watch.listing import COMMAND, SUBMODULE, Listing, is_submodule, path_of
+from gatekit._watch.index_file import IndexFile
+from gatekit._watch.listing import COMMAND, SUBMODULE, Listing
 from gatekit._watch.processes import Finished
 from gatekit._watch.selection import Selection
 
@@ -21,24 +22,23 @@ class Survey:
         self._selection = selection
         self._scope = [b"--", *(selection.only_names() or ())]
         self._staged_command = [b"diff-index", b"--cached", *_DIFF_OPTIONS, b"HEAD", *self._scope]
-        answers = self._ask(with_head)
-        self._staged = answers.get("staged")
+        answers = self._ask_about_one_index(with_head)
+        self._staged = answers.pop("staged", None)
+        touched, untracked = answers.pop("touched"), answers.pop("untracked")
+        everything = Listing(git.output(answers.pop("everything")) if "everything" in answers else b"")
+        filtered = [git.output(answer) for answer in answers.values()]
 
-        everything = Listing(git.output(answers["index"]))
-        unusual = everything.unusual()
-        self.index = self._watched_entries(everything, answers.get("watched"))
-        self.unusual = unusual if self.index is everything else self.index.unusual()
-        self.submodules = {path_of(record) for record in unusual if is_submodule(record)}
-        self.is_index_empty = not self.index.records
-        self.touched = _changes(git.output(answers["touched"]))
-        self.untracked = git.output(answers["untracked"]).split(b"\0")[:-1]
-        self._check_nothing_was_skipped(answers["touched"].errors + answers["untracked"].errors)
+        self.index = filtering.watched_entries(selection, everything, filtered)
+        self.submodules = everything.submodules()
+        self.touched = _changes(git.output(touched))
+        self.untracked = git.output(untracked).split(b"\0")[:-1]
+        self._check_nothing_was_skipped(touched.errors + untracked.errors)
 
     def index_equals_head(self) -> bool:
         if self._staged is None:
             [self._staged] = self._git.run(self._staged_command)
         if self._staged.code != 0 and self._is_before_first_commit():
-            return self.is_index_empty and not any(map(self._selection.inside, self.submodules))
+            return not self.index.text and not any(map(self._selection.inside, self.submodules))
         staged = _changes(self._git.output(self._staged))
         return not any(self._concerns(path, modes) for path, modes in staged.items())
 
@@ -56,35 +56,30 @@ class Survey:
         [head] = self._git.run([b"rev-parse", b"--quiet", b"--verify", b"HEAD"])
         return head.code == 1 and bool(self._git.ask(b"symbolic-ref HEAD"))
 
-    def _ask(self, with_head: bool) -> dict[str, Finished]:
-        caches = [b"--exclude=" + name for name in self._selection.caches]
-        questions = {
-            "touched": [b"diff-files", *_DIFF_OPTIONS, *self._scope],
-            "untracked": [b"ls-files", b"-z", b"--others", b"--exclude-standard", *caches, *self._scope],
-            "index": [*COMMAND.split(), *self._scope],
-        }
-        if not filtering.takes_whole_folders(self._selection) and (
-            command := filtering.command_for(self._selection)
-        ):
-            questions["watched"] = command + self._scope
-        if with_head:
-            questions["staged"] = self._staged_command
+    def _ask_about_one_index(self, with_head: bool) -> dict[str, Finished]:
+        """Answers from before and after someone's `git add` would, put together, hide that edit."""
+        index_file = IndexFile(self._git.root)
         for _ in range(_ATTEMPTS):
-            # Answers from before and after a `git add` would, put together, hide that edit.
-            stamp = self._git.index_stamp()
-            answers = self._git.run(*questions.values())
-            if self._git.index_stamp() == stamp:
-                return dict(zip(questions, answers, strict=True))
+            stamp = index_file.stamp()
+            commands = self._commands(index_file, with_head)
+            answers = self._git.run(*commands.values())
+            if index_file.stamp() == stamp:
+                return dict(zip(commands, answers, strict=True))
         raise WatchError(f"git's index in {shown(self._git.root)} keeps changing")
 
-    def _watched_entries(self, everything: Listing, filtered: Finished | None) -> Listing:
-        if filtered is not None:
-            watched = Listing(self._git.output(filtered))
-            filtering.mend_wide_names(watched, everything, self._selection)
-            return watched
-        if filtering.takes_whole_folders(self._selection):
-            return everything
-        return filtering.filter_here(everything, self._selection)
+    def _commands(self, index_file: IndexFile, with_head: bool) -> dict[str, list[bytes]]:
+        caches = [b"--exclude=" + name for name in self._selection.caches]
+        commands = {
+            "touched": [b"diff-files", *_DIFF_OPTIONS, *self._scope],
+            "untracked": [b"ls-files", b"-z", b"--others", b"--exclude-standard", *caches, *self._scope],
+        }
+        for number, command in enumerate(filtering.commands_for(self._selection)):
+            commands[f"filtered {number}"] = command
+        if not filtering.is_exact(self._selection) or index_file.may_list_submodules():
+            commands["everything"] = [*COMMAND.split(), *self._scope]
+        if with_head:
+            commands["staged"] = self._staged_command
+        return commands
 
     def _check_nothing_was_skipped(self, warnings: bytes) -> None:
         """Git passes over what it cannot read with a warning, and still succeeds."""

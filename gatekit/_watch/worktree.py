@@ -18,7 +18,7 @@ class WorkTree:
         self._git = git
         self._index = index
         self._real_folders = {b"": True}
-        self._id_length = len(index.records[0].split(b" ")[2]) if index.records else 0
+        self._id_length = index.id_length()
 
     def status(self, path: bytes) -> "stat_result | None":
         """None also for what lies behind a linked folder, which to git is gone."""

@@ -1,0 +1,33 @@
+"""Two things that git's index file tells much faster than git does."""
+
+from _stat import S_ISREG
+
+from gatekit._watch import disk
+
+_SUBMODULE_MODE = (0o160000).to_bytes(4)
+_HEADERS_OF_ALIGNED_FORMATS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+
+
+class IndexFile:
+    def __init__(self, root: bytes) -> None:
+        self._folder = root + b"/.git"
+        if S_ISREG(disk.mode(self._folder, follow=True)):
+            pointer = disk.read(self._folder).removeprefix(b"gitdir: ").rstrip(b"\r\n")
+            self._folder = pointer if pointer.startswith(b"/") else root + b"/" + pointer
+        self._path = self._folder + b"/index"
+
+    def stamp(self) -> tuple[int, int] | None:
+        """Differs once the index has been rewritten."""
+        found = disk.status(self._path, follow=True)
+        return (found.st_ino, found.st_mtime_ns) if found else None
+
+    def may_list_submodules(self) -> bool:
+        """False only if it certainly lists none: in every format, each entry holds its mode verbatim."""
+        if not self.stamp() or any(name.startswith(b"sharedindex.") for name in disk.names_in(self._folder)):
+            return True  # A split index keeps its entries in another file.
+        content = disk.read(self._path)
+        alignment = 4 if content.startswith(_HEADERS_OF_ALIGNED_FORMATS) else 1
+        at = content.find(_SUBMODULE_MODE)
+        while at >= 0 and at % alignment:
+            at = content.find(_SUBMODULE_MODE, at + 1)
+        return at >= 0

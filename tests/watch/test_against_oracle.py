@@ -1,0 +1,142 @@
+"""Seeded random projects, patterns and operations, against reading every watched file."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from gatekit._globs import path_matches
+from tests.watch.support import ROUNDS, fingerprint, watched
+
+NAMES = ["src", "lib", "a.py", "b.py", "a.c", "é.c", "[a].c", "a b", "a\n.py", "x.log", "src.py", "A.PY"]
+GLOBS = ["*", "**", "*.py", "?.c", "*.[ch]", "[!a].c", "[a].c", "\\[a].c", "[é].c", "s**", "[a", "a*"]
+GIT_COMMANDS = [
+    "add --all",
+    "add --all",
+    "add --intent-to-add .",
+    "commit --all --message=x",
+    "commit --message=x",
+    "stash",
+    "stash pop",
+    "reset",
+    "reset --hard HEAD~",
+    "rm -r --cached --force src",
+]
+
+
+def random_path(chance, choices=NAMES):
+    return "/".join(
+        chance.choice(choices[:2] if chance.random() < 0.4 else choices) for _ in range(chance.randint(1, 3))
+    )
+
+
+def random_patterns(chance, choices=NAMES[:4] + GLOBS):
+    return [
+        chance.choice(["", "", "!"] if number else [""])
+        + chance.choice(["", "", "/", "**/"])
+        + (random_path(chance, choices) if chance.random() < 0.5 else chance.choice(choices))
+        + chance.choice(["", "", "/", "/**"])
+        for number in range(chance.randint(1, 4))
+    ]
+
+
+def clear(root, name):
+    """Remove whatever is at `name`, or in the way of it."""
+    path = root
+    for part in name.split("/"):
+        path /= part
+        if path.is_symlink() or path.is_file():
+            path.unlink()
+    shutil.rmtree(path, ignore_errors=True)
+
+
+def write_at_random(sandbox, chance):
+    name = random_path(chance)
+    clear(sandbox.project, name)
+    return sandbox.write(name, chance.choice(["", "1", "2"]))
+
+
+def operate(sandbox, chance):
+    existing = sorted(files_on_disk(sandbox).keys() - {".gitignore"}) or ["absent"]
+    name = chance.choice(existing)
+    match chance.choice(["write", "edit", "link", "delete", "touch", "git", "git", "git"]):
+        case "write":
+            write_at_random(sandbox, chance)
+        case "edit":
+            clear(sandbox.project, name)
+            sandbox.write(name, chance.choice(["1", "2"]))
+        case "link":
+            path = write_at_random(sandbox, chance)
+            path.unlink()
+            path.symlink_to(chance.choice(["1", "2"]))
+        case "delete":
+            clear(sandbox.project, name)
+        case "touch" if name != "absent":
+            os.utime(sandbox.project / name, (chance.randrange(10**9),) * 2, follow_symlinks=False)
+        case "git":
+            sandbox.run("git", *chance.choice(GIT_COMMANDS).split())
+
+
+def files_on_disk(sandbox):
+    files = {}
+    for folder, folders, names in os.walk(sandbox.project):
+        folders[:] = set(folders) - {".git"}
+        for name in names:
+            path = sandbox.project / folder / name
+            content = ("link", os.readlink(path)) if path.is_symlink() else ("file", path.read_bytes())
+            files[str(path.relative_to(sandbox.project))] = content
+    return files
+
+
+@pytest.mark.parametrize("seed", range(6 * ROUNDS))
+def test_random_operations(repo, seed):
+    chance = random.Random(seed)
+    for _ in range(30):
+        write_at_random(repo, chance)
+    repo.commit_all()
+    pattern_lists = [random_patterns(chance) for _ in range(3)]
+    pairs = [set() for _ in pattern_lists]
+    for _ in range(15):
+        operate(repo, chance)
+        files = {name: content for name, content in files_on_disk(repo).items() if ".log" not in name}
+        status = repo.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        unclean = [line[3:] for line in status.split("\0")[:-1]]
+        for patterns, seen in zip(pattern_lists, pairs, strict=True):
+            now = watched(repo, *patterns)
+            assert now.is_clean() == (not any(path_matches(patterns, name) for name in unclean)), patterns
+            truth = frozenset(item for item in files.items() if path_matches(patterns, item[0]))
+            seen.add((truth, now.fingerprint()))
+            assert len(dict(seen)) == len({digest for _, digest in seen}) == len(seen), patterns
+
+
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
+def test_patterns_select_what_path_matches_does(project, seed):
+    chance = random.Random(seed)
+    for _ in range(40):
+        write_at_random(project, chance)
+    if (project.project / ".git").exists():
+        project.commit_all()
+    names = files_on_disk(project)
+    for _ in range(20):
+        patterns = random_patterns(chance)
+        spelled_out = ["/" + name.replace("[", "\\[") for name in names if path_matches(patterns, name)]
+        assert fingerprint(project, *patterns) == fingerprint(project, "!*", *spelled_out), patterns
+
+
+@pytest.mark.parametrize("seed", range(10 * ROUNDS))
+def test_gitignore_files_are_read_as_git_reads_them(folder, hide_git, seed):
+    chance = random.Random(seed)
+    for _ in range(40):
+        write_at_random(folder, chance)
+    clear(folder.project, "src/.gitignore")
+    for name in (".gitignore", "src/.gitignore"):
+        lines = random_patterns(chance, [*NAMES[:4], "*", "**", "*.py", "a*", "a\\ b", "#a", "*.[ch]", "."])
+        folder.write(name, "".join(line + chance.choice(["\n", "\r\n", "  \n", "\\ \n"]) for line in lines))
+    folder.init_git()
+    ignored = folder.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard").split("\0")[:-1]
+    hide_git()
+    walked = fingerprint(folder, "**", "!.gitignore")
+    for name in {*ignored, ".gitignore", "src/.gitignore"}:
+        (folder.project / name).unlink()
+    assert fingerprint(folder, "**") == walked
