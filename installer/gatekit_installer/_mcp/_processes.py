@@ -1,0 +1,103 @@
+"""Starts a server, and later ends it with all that it started."""
+
+import os
+import signal
+import subprocess
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_GRACE = 0.4  # Seconds to leave after end of input, and again after each signal.
+
+
+class Family:
+    """A process belongs by its session, its parent, or a mark in its environment.
+
+    No one of these is enough: a child can call setsid, be orphaned, or empty its environment.
+    """
+
+    def __init__(self) -> None:
+        self._mark = f"GATEKIT_PROBE_{uuid.uuid4().hex}"
+        self._strangers = set(_everyone())
+        self._members: set[psutil.Process] = set()
+        self._server: subprocess.Popen[bytes] | None = None
+
+    def start(self, command: list[str], cwd: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        self._server = subprocess.Popen(
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=cwd,
+            env={**env, self._mark: "1"},
+            start_new_session=True,
+        )
+        return self._server
+
+    def end(self) -> None:
+        try:
+            self._survivors()  # Note the children while their parents live.
+            if self._server and self._server.stdin:
+                self._server.stdin.close()
+                with suppress(subprocess.TimeoutExpired):
+                    self._server.wait(_GRACE)
+            self._signal(signal.SIGTERM)
+        finally:  # An interrupt cuts only the grace short.
+            self._signal(signal.SIGKILL)
+            if self._server:
+                for pipe in filter(None, (self._server.stdin, self._server.stdout, self._server.stderr)):
+                    pipe.close()
+                with suppress(subprocess.TimeoutExpired):
+                    self._server.wait(_GRACE)
+
+    def _signal(self, number: signal.Signals) -> None:
+        """Signal each member once, those born meanwhile too, and give them a moment to go."""
+        signalled: set[psutil.Process] = set()
+        give_up = time.monotonic() + _GRACE
+        while survivors := self._survivors():
+            for process in survivors - signalled:
+                with suppress(psutil.Error):
+                    process.send_signal(number)
+            signalled |= survivors
+            if time.monotonic() > give_up:
+                return
+            time.sleep(0.01)
+
+    def _survivors(self) -> set[psutil.Process]:
+        newcomers = set(_everyone()) - self._strangers
+        while found := {process for process in newcomers - self._members if self._belongs(process)}:
+            self._members |= found
+        return set(filter(_is_alive, self._members & newcomers))
+
+    def _belongs(self, process: psutil.Process) -> bool:
+        with suppress(psutil.Error, OSError):
+            return (
+                self._is_our_session(os.getsid(process.pid))
+                or process.parent() in self._members
+                or self._mark in process.environ()
+            )
+        return False
+
+    def _is_our_session(self, session: int) -> bool:
+        if self._server is None or session != self._server.pid:
+            return False
+        # Once the server is reaped, a process with its id is someone else's.
+        return self._server.returncode is None or not psutil.pid_exists(session)
+
+
+def _everyone() -> Iterator[psutil.Process]:
+    # Not process_iter: its cache can hold an earlier owner of an id.
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            yield psutil.Process(pid)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
