@@ -2,7 +2,7 @@
 
 from gatekit._shell._flow import Command, State, either, enter, merge
 from gatekit._shell._lexer import MAX_DEPTH, TOO_DEEP, ScanError, Word
-from gatekit._shell._operands import examine, files, find_actions, input_of, redirected, substituted
+from gatekit._shell._operands import PATCHERS, examine, files, find_actions, input_of, redirected, substituted
 from gatekit._shell._parser import Node, parse
 from gatekit._shell._programs import Launch, read_arguments, read_shell_flags
 
@@ -82,7 +82,7 @@ class Call:
         self.forms = context.forms + launch.forms
         if len(self.forms) > MAX_DEPTH:
             raise ScanError(TOO_DEEP)
-        self.is_function = bool(words) and words[0].text in walker.functions
+        self.is_function = any(form[0] in walker.functions for form in launch.forms)
         if self.is_function:
             launch.doubt = "a function of that name is defined in the line"
         self.builtin = launch.words[0].text if words and launch.in_shell and not self.is_function else ""
@@ -115,7 +115,7 @@ class Call:
         if launch.words:
             command.kinds, uses = examine(launch.name, launch.words, context.stdin)
             command.operands = files(uses, self.cwd)
-            if "edit" in command.kinds and context.stdin and launch.name.startswith("apply"):
+            if launch.name in PATCHERS and context.stdin:
                 self.walker.spend(len(context.stdin.text))
         self.walker.commands.append(command)
         return command
@@ -210,8 +210,9 @@ class Call:
         if self.builtin == "shopt":
             is_unclear = any(word.text in ("errexit", "pipefail") for word in words)
         else:
+            # The first operand too: it may expand to options.
             deciding = words[: len(words) - len(operands) + 1]
-            is_unclear = words[1:2] != [] and words[1].text != "--" and any(w.expansions for w in deciding)
+            is_unclear = any(word.expansions for word in deciding) and words[1].text != "--"
         if is_unclear:
             state.options = (None, None)
         elif self.builtin == "set":

@@ -140,14 +140,17 @@ class Lexer:
     def bracketed(self, word: Word, in_quotes: bool = False) -> None:
         """Step over balanced brackets of any kind, noting the substitutions inside."""
         self.descend()
-        opener, inner, unclosed = self.peek(), Word(), 1
+        opener, inner, unclosed, in_apostrophes = self.peek(), Word(), 1, False
         self.at += 1
         while unclosed:
             character = self.peek()
             if not character:
                 raise ScanError(f"unclosed `{opener}`")
-            if character == "'" and in_quotes:  # These quotes pair up, but protect nothing.
-                type(self)(self._single_quoted(), self.depth).expand_all(inner)
+            if character == "'" and in_quotes:  # Here they hide brackets, but no substitution.
+                in_apostrophes = not in_apostrophes
+                self.at += 1
+            elif in_apostrophes and character not in "$`":
+                self.at += 2 if self.peek(2) in ("\\$", "\\`") else 1
             elif character in "'\"\\" or (self.peek(2) == "$'" and not in_quotes):
                 self._quotation(inner)
             elif character in "$`" or (self.peek(2) in ("<(", ">(") and not in_quotes):

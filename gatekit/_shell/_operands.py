@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 READ, EDIT, SEARCH, GREP = ("read",), ("edit",), ("search",), ("read", "search")
 
+_GREPS = ("grep", "egrep", "fgrep", "zgrep", "ag", "ack", "git grep")
 _GREP_OPTIONS = "-A -B -C -d -D -e -f -m --regexp --file --include --exclude --exclude-dir --max-count "
 # program: (its kinds, its options that take a value)
 _PROGRAMS: "dict[str, tuple[Kinds, str]]" = {
@@ -26,8 +27,8 @@ _PROGRAMS: "dict[str, tuple[Kinds, str]]" = {
     **dict.fromkeys(("od", "xxd", "hexdump"), (READ, "-A -j -l -n -N -s -t")),
     **dict.fromkeys(("awk", "gawk"), (READ, "-e -f -F -i -v --file")),
     **dict.fromkeys(("sed", "gsed"), (READ, "-e -f -l --expression --file")),
-    **dict.fromkeys(("jq", "yq"), (READ, "-f --from-file --indent")),
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "ag", "ack", "git grep"), (GREP, _GREP_OPTIONS)),
+    **dict.fromkeys(("jq", "yq"), (READ, "-f --from-file --indent --arg --argjson")),
+    **dict.fromkeys(_GREPS, (GREP, _GREP_OPTIONS)),
     **dict.fromkeys(("ls", "du", "stat"), (SEARCH, "")),
     **dict.fromkeys(("rm", "rmdir", "unlink", "tee", "sponge", "chmod", "chown", "chgrp"), (EDIT, "")),
     **dict.fromkeys(("cp", "mv", "ln", "git mv"), (EDIT, "-S -t --suffix --target-directory")),
@@ -57,9 +58,17 @@ _NO_FILES = (
     "echo printf true false : cd pushd popd set shopt export unset declare typeset local readonly exit "
     "return break continue shift trap read alias wait sleep kill type which command eval tr seq (("
 )
-# Their first operand is a script, a pattern or a mode, unless an option supplies that.
-_SCRIPT_FIRST = ("awk", "gawk", "sed", "gsed", "jq", "yq", "fd", "chmod", "chown", "chgrp")
-_SCRIPT_OPTIONS = ("-e", "-f", "--expression", "--regexp", "--file", "--from-file", "--files")
+# Their first operand is a script, a pattern or a mode, unless one of these options stands in for it.
+_SCRIPT_FIRST = {
+    **dict.fromkeys(_GREPS, "-e -f --regexp --file"),
+    **dict.fromkeys(("awk", "gawk", "sed", "gsed"), "-e -f --expression --file"),
+    **dict.fromkeys(("jq", "yq"), "-f --from-file"),
+    **dict.fromkeys(("chown", "chgrp"), "--reference"),
+    "chmod": "-r -w -x --reference",
+    "fd": "",
+    "rg": "-e -f --regexp --file --files",
+}
+PATCHERS = ("apply_patch", "applypatch")
 _COPIERS = {"cp": READ, "install": READ, "rsync": READ, "ln": (), "mv": EDIT, "git mv": EDIT}
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _FILTERS = ("cat", "tee", "envsubst", "sed", "grep", "head", "tail", "sort", "uniq", "tr")
@@ -70,7 +79,7 @@ def examine(name: str, words: list[Word], stdin: Word | None) -> "tuple[Kinds, U
     """The program's kinds, and the words that may name files, each with what is done to it."""
     if name in _NO_FILES.split():
         return (), []
-    if name in ("apply_patch", "applypatch"):
+    if name in PATCHERS:
         patches = [*words[1:], stdin] if stdin else words[1:]
         return EDIT, [(Word(path), EDIT) for patch in patches for path in patch_paths(patch.text)]
     if name == "dd":
@@ -96,8 +105,10 @@ def _plain(name: str, kinds: "Kinds", options: "Options", operands: list[Word]) 
     uses: Uses = []
     if name in ("sed", "gsed") and operands and not operands[0].text and "-i" in given:
         operands = operands[1:]  # BSD's `-i ''`
-    if name in _SCRIPT_FIRST or kinds == GREP:
-        if name in ("fd", "chmod", "chown", "chgrp") or not any(key in given for key in _SCRIPT_OPTIONS):
+    elif name == "jq":  # Each of these takes a second value.
+        operands = operands[sum([key in ("--arg", "--argjson") for key, _ in options]) :]
+    if name in _SCRIPT_FIRST:
+        if not given.keys() & _SCRIPT_FIRST[name].split():
             operands = operands[1:]
         uses = [(value, READ) for key, value in options if value and key in ("-f", "--file", "--from-file")]
     if name in ("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"):
@@ -125,8 +136,10 @@ def _copied(operands: list[Word], options: "Options", source_kinds: "Kinds") -> 
 
 def _checked_out(words: list[Word], operands: list[Word]) -> "tuple[Kinds, Uses]":
     texts = [word.text for word in words]
-    # Without `--`, a lone operand is more likely a branch than a file.
-    paths = words[texts.index("--") + 1 :] if "--" in texts else operands if texts[-1] == "." else []
+    if "--" in texts:
+        paths = words[texts.index("--") + 1 :]
+    else:  # The first operand is more likely a branch than a file.
+        paths = operands if operands and operands[0].text == "." else operands[1:]
     return (EDIT, [(path, EDIT) for path in paths]) if paths else ((), [(word, ()) for word in operands])
 
 

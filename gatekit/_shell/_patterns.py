@@ -79,7 +79,8 @@ def required_words(pattern: list[str]) -> list[str]:
 
 
 def _fitting(pattern: list[str], form: list[str]) -> "_Invocation | None":
-    if not word_matches(program_name(pattern[0]), program_name(form[0])):
+    name = program_name(pattern[0])
+    if not (word_matches(name, program_name(form[0])) or word_matches(name, form[0].rpartition("/")[2])):
         return None
     call = _Invocation(form)
     return call if call.fits(_Invocation(pattern)) else None
@@ -88,7 +89,7 @@ def _fitting(pattern: list[str], form: list[str]) -> "_Invocation | None":
 class _Invocation:
     """The words of a pattern or of a command, sorted into options and plain words."""
 
-    __slots__ = ("arguments", "name", "options", "plain")
+    __slots__ = ("arguments", "dropped_run", "name", "options", "plain")
 
     def __init__(self, words: list[str]) -> None:
         self.name = program_name(words[0])
@@ -101,23 +102,25 @@ class _Invocation:
             if options_ended or not word.startswith("-") or word == "-":
                 self.plain.append((word, option))
                 option = ""
-            elif self.name == "python" and word.startswith("-m") and word != "-m" and not self.plain:
+            elif self.name == "python" and word.startswith("-m") and word != "-m":
                 self.options.append("-m")
                 self.plain.append((word[2:], "-m"))
+                option = ""
             else:
                 self.options.append(word)
                 options_ended = word == "--"
                 option = "" if options_ended or "=" in word else word
-        if self.name in _SCRIPT_RUNNERS:
-            self._drop_run()
+        self.dropped_run = self.name in _SCRIPT_RUNNERS and self._drop_run()
 
-    def _drop_run(self) -> None:
+    def _drop_run(self) -> bool:
+        """Make `pnpm run X` into `pnpm X`."""
         for at, (word, option) in enumerate(self.plain[:-1]):
             if word in _RUN:
                 del self.plain[at]
-                return
+                return True
             if not option:
-                return
+                break
+        return False
 
     def plain_words(self) -> list[str]:
         return [word for word, _ in self.plain]
@@ -143,21 +146,25 @@ class _Invocation:
             return False
         # The value in `kubectl delete -n prod` may stand wherever its option does.
         leading = [word for word, option in wanted.plain if not (option and self._has_value(option, word))]
-        return self._leads_with(leading)
+        return self._leads_with(leading) or (self.dropped_run and leading == ["run"])
 
     def has_only(self, wanted: "_Invocation") -> bool:
         """Whether nothing is left beside what `wanted` names. A folder option counts as a `cd`."""
         free = [name for name in FOLDER_OPTIONS.get(self.name, "").split() if name not in wanted.options]
         letters = {letter for option in wanted.options for letter in _cluster(option)}
-        attached = 0
+        # `--tb short` for a wanted `--tb=short` takes a plain word, and the reverse leaves one over.
+        surplus = sum([option not in free for _, option in self.plain]) - len(wanted.plain)
         for option in self.options:
             name, equals, _ = option.partition("=")
             is_named = any(word_matches(each, option) or each == name for each in wanted.options)
+            if not is_named and any(each.startswith(option + "=") for each in wanted.options):
+                surplus -= 1
+                continue
             is_cluster = not option.startswith("--") and set(option[1:]) <= letters
             if not (is_named or is_cluster or name in free):
                 return False
-            attached += bool(equals) and any(each == name for _, each in wanted.plain)
-        return attached + sum([option not in free for _, option in self.plain]) <= len(wanted.plain)
+            surplus += bool(equals) and any(each == name for _, each in wanted.plain)
+        return surplus <= 0
 
     def _has_value(self, option: str, value: str) -> bool:
         spelling = f"{option}={value}" if option.startswith("--") else None

@@ -258,6 +258,8 @@ class Launch:
         if scripts or (wrapper.joins and words):
             self.script = joined(scripts[-1:] + words)
             return []
+        if not words and (name == "su" or (name in ("sudo", "doas") and given & {"-s", "-i"})):
+            self.runs_input = True
         assignments = 0
         while assignments < len(words) and is_assignment(words[assignments].text):
             assignments += 1

@@ -1,0 +1,174 @@
+"""Command patterns: parsing, matching, and the words that a match requires."""
+
+import pytest
+
+from gatekit._shell import ScanError, asks_for_help, matches, parse_pattern, required_words, scan
+
+
+def fits(pattern, line, without=(), exact=False):
+    return any(matches(parse_pattern(pattern), command, list(without), exact) for command in scan(line))
+
+
+def test_a_pattern_is_its_words():
+    assert parse_pattern(" git commit -m 'a b' src/*.py ") == ["git", "commit", "-m", "a b", "src/*.py"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" ", "empty"),
+        ("a && b", "one simple command"),
+        ("a | b", "one simple command"),
+        ("a; b", "one simple command"),
+        ("a &", "one simple command"),
+        ("A=1 x", "variable prefixes"),
+        ("a > f", "redirection"),
+        ("a $(b)", "substitution"),
+        ("--force", "program's name"),
+        ("a 'b", "unclosed single quote"),
+    ],
+)
+def test_a_bad_pattern_is_explained(text, cause):
+    with pytest.raises(ScanError, match=cause):
+        parse_pattern(text)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        ("git push -f", "ls && git push -f"),
+        ("git push -f", "git push origin main -uf"),
+        ("git push --force", "git -C dir -c a=b push origin --force"),
+        ("git push --force", "git push --force=x"),
+        ("git push --force*", "git push --force-with-lease"),
+        ("git push origin main", "git push -f -o skip origin main"),
+        ("git push * ma[is]*", "git push origin master"),
+        ("git -C dir push", "git -C dir push"),
+        ("git checkout -- .", "git checkout -- ."),
+        ("git commit", "git --unheard-of value commit"),
+        ("rm -rf", "rm -f x -r"),
+        ("rm -rf /", "rm -fr /"),
+        ("sudo", "sudo env A=1 git commit"),
+        ("sudo", "sudo sh -c ls"),
+        ("./scripts/test.sh", "cd scripts && bash test.sh"),
+        ("pytest", ".venv/bin/python3 -m pytest"),
+        ("python -m pytest", "python3.12 -W error -mpytest"),
+        ("python3 -m pytest", "python -m pytest"),
+        ("py*", "pytest"),
+        ("ruff check", "uvx ruff@latest check"),
+        ("pnpm test", "pnpm run test"),
+        ("pnpm run test", "pnpm --filter web test"),
+        ("npm test", "npm --silent run-script test"),
+        ("npm run", "npm run build"),
+        ("python3*", "python3.12 x.py"),
+        ("yarn run lint", "yarn lint"),
+        ("bun test", "bun run test"),
+        ("cargo test", "cargo +nightly test"),
+        ("kubectl delete -n prod", "kubectl -n prod delete pod x"),
+        ("kubectl delete --namespace prod", "kubectl delete pod --namespace=prod"),
+        ("kubectl delete --namespace=prod", "kubectl delete pod --namespace prod"),
+        ("acme deploy", "acme --profile x -v deploy"),
+        ("find -delete", "find . -delete"),
+    ],
+)
+def test_matches(pattern, line):
+    assert fits(pattern, line)
+    assert all(word in line for word in required_words(parse_pattern(pattern)))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        ("git push --force", "git push --force-with-lease"),
+        ("git push -f", "git push --force-with-lease"),
+        ("git push -f", "git push -- -f"),
+        ("git push -f", "git fetch -f"),
+        ("git push origin main", "git push origin dev"),
+        ("git push *", "git push"),
+        ("git", "gitk"),
+        ("rm -rf", "rm -r x"),
+        ("pytest", "echo pytest"),
+        ("pytest", "command -v pytest"),
+        ("pytest", "pip install pytest"),
+        ("pytest", "> pytest"),
+        ("python -m pytest", "python pytest"),
+        ("npm test", "npm run test:unit"),
+        ("npm run", "npm install"),
+        ("acme deploy", "acme help deploy"),
+        ("go test -v", "go test -cover"),
+    ],
+)
+def test_does_not_match(pattern, line):
+    assert not fits(pattern, line)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("pytest -q tests", True),
+        ("python -m pytest --keep", True),
+        ("pytest -k a", False),
+        ("pytest -kfoo", False),
+        ("pytest -xk a", False),
+        ("pytest --collect-only=1", False),
+        ("pytest -- -k a", False),
+        ("pytest -q slow/a.py", False),
+    ],
+)
+def test_without(line, expected):
+    assert fits("pytest", line, without=["-k", "-m", "--collect-only", "slow/*"]) is expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "expected"),
+    [
+        ("pytest", "uv run pytest > log", True),
+        ("pytest -x -q", "pytest -qx", True),
+        ("npm test", "npm run test", True),
+        ("make test", "make -C sub test", True),
+        ("pytest --tb=short", "pytest --tb short", True),
+        ("pytest --tb short", "pytest --tb=short", True),
+        ("pytest", "pytest -q", False),
+        ("pytest", "pytest tests", False),
+        ("pytest -q", "pytest -qx", False),
+        ("pytest --tb short", "pytest --tb=short a", False),
+        ("make test", "make -n test", False),
+        ("npm test", "npm test -- a", False),
+    ],
+)
+def test_exact(pattern, line, expected):
+    assert fits(pattern, line, exact=True) is expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "expected"),
+    [
+        ("pytest", "pytest --help", True),
+        ("pytest", "python -m pytest --version", True),
+        ("pytest", "pytest -vh", True),
+        ("npm test", "npm test -- -h", True),
+        ("pytest", "pytest -kmatch", False),
+        ("node --version", "node --version", False),
+        ("df -h", "df -h", False),
+    ],
+)
+def test_asks_for_help(pattern, line, expected):
+    assert asks_for_help(parse_pattern(pattern), scan(line)[0]) is expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("git commit", ["commit", "git"]),
+        ("git push --force", ["--force", "push"]),
+        ("git push -f", ["push", "git"]),
+        ("./scripts/test.sh", ["test.sh"]),
+        ("python3.12 -m pytest", ["python", "pytest"]),
+        ("pnpm run t", ["pnpm", "t"]),
+        ("npm run test:unit", ["test", "unit"]),
+        ("py* [abcdef]", ["py"]),
+        ("*", []),
+    ],
+)
+def test_required_words(pattern, words):
+    assert required_words(parse_pattern(pattern)) == words
