@@ -1,7 +1,9 @@
 """How this package says that it could not tell."""
 
+from gatekit._event import CannotJudgeError
 
-class WatchError(Exception):
+
+class WatchError(CannotJudgeError):
     """The state of the watched files is unknown. The message names the cause."""
 
 

@@ -1,0 +1,77 @@
+"""The compiled policy, kept on this machine and renewed when its source changes."""
+
+import posix
+
+from gatekit import __version__, _files, _json
+from gatekit._event import CannotJudgeError
+from gatekit._install import Install, cache_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gatekit._types import Policy
+
+_VERSION = 1
+
+
+def current_policy(install: Install) -> "tuple[Policy, str]":
+    """The policy in force, and what is wrong with the file if that is an earlier, good one."""
+    file, host = install.policy_file, install.host
+    status = _files.stat(file)  # Before reading, so that an edit in between leaves the stamp out of date.
+    try:
+        seen = _files.read(file).decode("latin-1")
+    except OSError:
+        seen = None
+    folder = cache_folder(file)
+    cached = _read(f"{folder}/{host}.json")
+    is_current = cached.get("seen", False) == seen and cached.get("by") == [install.command, __version__]
+    if not is_current:
+        cached = _compile(install, seen, cached.get("good"))
+    try:
+        if not is_current:
+            _files.replace(f"{folder}/{host}.json", _json.dumps(cached))
+        if status and not cached["problem"]:
+            _stamp(folder, host, cached["policy"]["digest"], status.st_mtime_ns)
+    except OSError:
+        pass  # Slower, but as right: every hook compiles the policy.
+    return cached["policy"], cached["problem"]
+
+
+def _read(path: str) -> "dict[str, Any]":
+    try:
+        cached: dict[str, Any] = _json.loads(_files.read(path))
+        return cached if cached["version"] == _VERSION and cached["policy"]["digest"] else {}
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        return {}
+
+
+def _compile(install: Install, seen: str | None, good: str | None) -> "dict[str, Any]":
+    from gatekit._policy import PolicyError, compile_policy, decode_source, read_source
+
+    file, problem = install.policy_file, ""
+    try:
+        source = read_source(file) if seen is None else decode_source(seen.encode("latin-1"), file)
+        policy, good = compile_policy(source, file, install.host, install.command), source
+    except PolicyError as error:
+        problem = str(error)
+        try:
+            if good is None:
+                raise
+            policy = compile_policy(good, file, install.host, install.command)
+        except PolicyError:
+            raise CannotJudgeError(f"the policy is broken, and the user must mend it: {problem}") from None
+    kept = {"seen": seen, "good": good, "problem": problem, "policy": policy}
+    return {"version": _VERSION, "by": [install.command, __version__], **kept}
+
+
+def _stamp(folder: str, host: str, digest: str, modified: int) -> None:
+    """Tell shims made from `digest` that they hold for as long as the policy has this modification time."""
+    path = f"{folder}/{host}.stamp.{digest}"
+    if (stamp := _files.stat(path)) and stamp.st_mtime_ns == modified:
+        return
+    for name in _files.names_in(folder):
+        if name.startswith(f"{host}.stamp."):
+            _files.remove(f"{folder}/{name}")
+    posix.close(_files.create(path, 0))
+    posix.utime(path, ns=(modified, modified))

@@ -1,0 +1,92 @@
+"""File access for the hook process, on `posix` alone: importing `os` costs more than judging a call."""
+
+import posix
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from posix import stat_result
+
+
+def getenv(name: str) -> str:
+    return posix.environ.get(name.encode(), b"").decode(errors="surrogateescape")
+
+
+def state_home() -> str:
+    """Under $HOME whatever XDG says: some hosts strip those variables from hooks, others keep stale ones."""
+    return home() + "/.local/state/gatekit"
+
+
+def home() -> str:
+    if found := getenv("HOME"):
+        return found.rstrip("/")
+    import pwd
+
+    return pwd.getpwuid(posix.getuid()).pw_dir
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def stat(path: str) -> "stat_result | None":
+    try:
+        return posix.stat(path)
+    except (OSError, ValueError):
+        return None
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return posix.listdir(folder)
+    except OSError:
+        return []
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
+def create(path: str, flags: int) -> int:
+    """Open `path` for writing, making it and its folders private to the user if they are new."""
+    flags |= posix.O_WRONLY | posix.O_CREAT
+    try:
+        return posix.open(path, flags, 0o600)
+    except FileNotFoundError:
+        _make_folders(parent(path))
+        return posix.open(path, flags, 0o600)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[posix.write(descriptor, data) :]
+
+
+def replace(path: str, data: bytes) -> None:
+    """Write `path` so that a reader sees the old content or the new, never a part."""
+    draft = f"{path}.{posix.urandom(4).hex()}.tmp"
+    descriptor = create(draft, posix.O_EXCL)
+    try:
+        write_all(descriptor, data)
+        posix.rename(draft, path)
+    except BaseException:
+        remove(draft)
+        raise
+    finally:
+        posix.close(descriptor)
+
+
+def remove(path: str) -> None:
+    try:
+        posix.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def _make_folders(folder: str) -> None:
+    if parent(folder) and not stat(parent(folder)):
+        _make_folders(parent(folder))
+    try:
+        posix.mkdir(folder, 0o700)
+    except FileExistsError:
+        pass

@@ -1,0 +1,102 @@
+"""JSON through orjson, with the standard library for what orjson refuses.
+
+A plain `import orjson` loads some sixty modules to look up five names, which triples a hook's time.
+So the hook process offers it stand-ins for them. Some builds crash on those, hence the probe.
+"""
+
+import sys
+
+from gatekit import _files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PROBE = """
+import sys
+sys.path += sys.argv[1:]
+from gatekit._json import _import_with_stand_ins
+orjson = _import_with_stand_ins()
+sample = {"text": "\\u00e9", "list": [1, 2.5, None, True, {}]}
+assert orjson.loads(orjson.dumps(sample)) == sample
+try:
+    orjson.loads(b"{")
+except ValueError:
+    print("works")
+"""
+
+
+def loads(data: bytes) -> "Any":
+    """Raises ValueError or RecursionError."""
+    try:
+        import orjson
+
+        return orjson.loads(data)
+    except (ImportError, ValueError):  # orjson refuses lone surrogates, which hosts emit for cut emoji.
+        import json
+
+        return json.loads(data.decode())
+
+
+def dumps(value: object) -> bytes:
+    try:
+        import orjson
+
+        return orjson.dumps(value)
+    except (ImportError, TypeError):  # A lone surrogate becomes "?": a host may drop a reply that holds one.
+        import json
+
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def preload_orjson(libraries: list[str]) -> None:
+    """Import orjson cheaply if this build allows it. Only for a process that judges one event and ends."""
+    if accepts_stand_ins(libraries):
+        _import_with_stand_ins()
+
+
+def accepts_stand_ins(libraries: list[str]) -> bool:
+    """Whether the orjson in the last of `libraries` passed the probe, which runs once for each build."""
+    build = _files.stat(f"{libraries[-1]}/orjson/__init__.py")
+    if not build:
+        return False
+    record = f"{_files.state_home()}/orjson/{sys.hexversion}-{build.st_ino}-{build.st_ctime_ns}"
+    try:
+        if found := _files.stat(record):
+            return found.st_size > 0
+        _files.replace(record, b"")  # First, so that nothing is probed where the result cannot be kept.
+        if works := _probe(libraries):
+            _files.replace(record, b"works\n")
+    except OSError:
+        return False
+    return works
+
+
+def _probe(libraries: list[str]) -> bool:
+    import subprocess
+
+    command = [sys.executable, "-I", "-S", "-c", _PROBE, *libraries]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    return done.returncode == 0 and done.stdout == b"works\n"
+
+
+def _import_with_stand_ins() -> "Any":
+    import _datetime  # type: ignore[import-not-found]
+
+    wanted: dict[str, dict[str, object]] = {
+        "datetime": vars(_datetime),
+        "uuid": {"UUID": (uuid := type("UUID", (), {})), "NAMESPACE_DNS": uuid()},
+        "enum": {"EnumMeta": type("EnumMeta", (type,), {})},
+        "dataclasses": {"_FIELD": object()},
+        "json": {"JSONDecodeError": type("JSONDecodeError", (ValueError,), {})},
+    }
+    absent = [name for name in wanted if name not in sys.modules]
+    for name in absent:
+        sys.modules[name] = type(sys)(name)
+        vars(sys.modules[name]).update(wanted[name])
+    try:
+        import orjson
+    finally:
+        for name in absent:
+            del sys.modules[name]
+    return orjson

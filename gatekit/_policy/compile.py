@@ -1,0 +1,92 @@
+"""Reads the top level of a policy and puts the compiled whole together."""
+
+import re
+from typing import TYPE_CHECKING
+
+from gatekit._event import PROMPT, SESSION_END, SESSION_START, STOP
+from gatekit._hosts import ALIASES, codec_for, host_names
+from gatekit._policy import protect
+from gatekit._policy.gates import digest_of, read_gate, read_timeout
+from gatekit._policy.routes import routes_for, session_events
+from gatekit._policy.source import parse
+from gatekit._policy.table import Table
+
+if TYPE_CHECKING:
+    from gatekit._types import Handler, Policy, Server
+
+VERSION = 1
+# Seconds. A hook that the host times out lets the call through, so ours must end first.
+_OWN_TIME, _LONGEST = 20, 570
+
+
+def compile_policy(source: str, file: str, host: str, command: str = "gatekit") -> "Policy":
+    """Raises PolicyError."""
+    top = Table(parse(source, file), (), source, file)
+    if (version := top.count("version")) not in (None, VERSION):
+        top.fail("version", f"this gatekit reads version {VERSION}, not {version}. Upgrade gatekit")
+    top.only("version", "name", "hosts", "on_error", "protect", "instructions", "skills", "mcp", "gate", "on")
+    codec = codec_for(host)
+    gates = [read_gate(name, table, codec) for name, table in _named(top.table("gate"), protect.NAMES)]
+    if top.flag("protect", default=True):
+        gates += protect.protecting_gates(file, codec, command)
+    servers = {name: _read_server(table) for name, table in _named(top.table("mcp"))}
+    handlers = [_read_handler(table) for table in top.tables("on")]
+    events = session_events(gates, handlers)
+    on_error = top.string("on_error", "deny", ("deny", "allow"))
+    waits = [handler["timeout"] for handler in handlers] + [gate["timeout"] for gate in gates if gate["when"]]
+    return {
+        "name": _checked_name(top, "name", top.string("name", "gatekit")),
+        "hosts": [
+            ALIASES.get(name, name)
+            for name in top.strings("hosts", [*host_names(), *ALIASES] if "hosts" in top else [])
+        ],
+        "on_error": on_error,
+        "instructions": top.string("instructions"),
+        "skills": top.strings("skills", blank=True),
+        "servers": servers,
+        "gates": gates,
+        "handlers": handlers,
+        "events": events,
+        "routes": routes_for(gates, codec),
+        "deadline": min(_OWN_TIME + sum(waits), _LONGEST),
+        "digest": digest_of([[{**gate, "reason": ""} for gate in gates], servers, events, on_error]),
+    }
+
+
+def _named(group: Table, reserved: tuple[str, ...] = ()) -> list[tuple[str, Table]]:
+    for name in group.values:
+        if name in reserved:
+            group.fail(name, "this name belongs to a built-in gate")
+        if not isinstance(group.values[name], dict):
+            group.fail(name, f"expected a table with a name of its own, such as [{group.path[0]}.example]")
+    return [(_checked_name(group, name, name), group.table(name)) for name in group.values]
+
+
+def _checked_name(table: Table, key: str, name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", name):
+        rule = 'up to 64 letters, digits, ".", "_" and "-", starting with a letter or digit'
+        table.fail(key, f'"{name}" is not a valid name. Use {rule}')
+    return name
+
+
+def _read_server(table: Table) -> "Server":
+    table.only("command", "args", "env", "url", "headers")
+    if ("command" in table) == ("url" in table):
+        table.fail(None, 'a server takes either "command" or "url"')
+    for key, owner in (("args", "command"), ("env", "command"), ("headers", "url")):
+        if key in table and owner not in table:
+            table.fail(key, f'goes only with "{owner}"')
+    if "command" in table:
+        arguments = table.strings("args", blank=True)
+        return {"command": table.string("command"), "args": arguments, "env": table.text_table("env")}
+    if not table.string("url").startswith(("http://", "https://")):
+        table.fail("url", 'expected an address that starts with "https://" or "http://"')
+    return {"url": table.string("url"), "headers": table.text_table("headers")}
+
+
+def _read_handler(table: Table) -> "Handler":
+    table.only("event", "run", "timeout")
+    table.require("event", '"session-start"')
+    table.require("run", '"acme bootstrap"')
+    event = table.string("event", among=(SESSION_START, PROMPT, STOP, SESSION_END))
+    return {"event": event, "run": table.string("run"), "timeout": read_timeout(table)}

@@ -1,0 +1,165 @@
+"""Reads a matcher table, and says in words how to satisfy it."""
+
+import re
+from typing import TYPE_CHECKING
+
+from gatekit import _shell
+from gatekit._event import TOOL_KINDS
+from gatekit._globs import is_glob
+from gatekit._hosts import Codec
+from gatekit._policy.table import Table
+
+if TYPE_CHECKING:
+    from gatekit._types import Matcher
+
+_KEYS = ("tool", "native", "mcp", "path", "command", "without", "exact", "cwd", "args", "event")
+_FILE_KINDS = ("shell", "read", "edit", "search")
+_EVENTS = {"block": "stop", "reset": "prompt"}
+
+
+def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
+    table.only(*_KEYS, *extra_keys)
+    if "event" in table:
+        return _read_event(table, role)
+    matcher: Matcher = {}
+    if "tool" in table:
+        matcher["tool"] = table.strings("tool", ("*", *TOOL_KINDS))
+    if "native" in table:
+        matcher["native"] = table.strings("native")
+    if "mcp" in table:
+        matcher["mcp"] = [_read_mcp(table, name) for name in table.strings("mcp")]
+    if "path" in table:
+        matcher["path"] = read_globs(table, "path")
+    if "args" in table:
+        matcher["args"] = _read_args(table)
+    matcher.update(_read_command(table))
+    if not matcher:
+        table.fail(None, 'a matcher needs a key. To match every call, write { tool = "*" }')
+    if kinds_of(matcher) == []:
+        table.fail(
+            None, "no call can match all of these keys at once. For either one, write a list of tables"
+        )
+    return matcher
+
+
+def read_globs(table: Table, key: str) -> list[str]:
+    globs = table.strings(key)
+    for glob in globs:
+        if ".." in glob.removeprefix("!").split("/"):
+            table.fail(key, f'"{glob}" leaves the project. Globs start at its root, or at "~/"', glob)
+    if globs and all(glob.startswith("!") for glob in globs):
+        table.fail(key, 'globs that start with "!" only take files away. Put "**" ahead of them')
+    return globs
+
+
+def kinds_of(matcher: "Matcher") -> list[str] | None:
+    """The kinds of tool whose calls can match, or None for any."""
+    limits: list[set[str]] = []
+    if "*" not in (tools := matcher.get("tool", ["*"])):
+        limits.append({*tools, "shell"} if set(tools) & set(_FILE_KINDS) else set(tools))
+    if "mcp" in matcher:
+        limits.append({"mcp"})
+    if "path" in matcher:
+        limits.append(set(_FILE_KINDS))
+    if "command" in matcher:
+        limits.append({"shell"})
+    return [kind for kind in TOOL_KINDS if all(kind in limit for limit in limits)] if limits else None
+
+
+def _read_event(table: Table, role: str) -> "Matcher":
+    if role not in _EVENTS:
+        table.fail("event", 'an event goes in "block" (stop) or "reset" (prompt)')
+    if len(table.values) > 1:
+        table.fail("event", "an event stands alone. To match calls too, write a list of tables")
+    return {"event": table.strings("event", [_EVENTS[role]])}
+
+
+def _read_mcp(table: Table, name: str) -> list[str]:
+    server, _, tool = name.partition("/")
+    if not server or not tool:
+        table.fail("mcp", f'expected "server/tool" or "server/*", found "{name}"', name)
+    return [server, tool]
+
+
+def _read_args(table: Table) -> dict[str, list[str]]:
+    arguments = table.table("args")
+    if not arguments.values:
+        table.fail("args", 'expected { key = "regex" }')
+    for key in arguments.values:
+        for regex in arguments.strings(key):
+            try:
+                re.compile(regex)
+            except (re.error, OverflowError, RecursionError) as error:
+                arguments.fail(key, f"invalid regular expression: {error}")
+    return {key: arguments.strings(key) for key in arguments.values}
+
+
+def _read_command(table: Table) -> "Matcher":
+    if "command" not in table:
+        for key in ("without", "exact", "cwd"):
+            if key in table:
+                table.fail(key, 'goes only with "command"')
+        return {}
+    patterns = []
+    for text in table.strings("command"):
+        try:
+            patterns.append(_shell.parse_pattern(text))
+        except _shell.ScanError as error:
+            table.fail("command", f'"{text}": {error}', text)
+    matcher: Matcher = {"command": patterns}
+    if all(words := [_shell.required_words(pattern) for pattern in patterns]):
+        matcher["words"] = words
+    if "without" in table:
+        matcher["without"] = table.strings("without")
+    if table.flag("exact", default=False):
+        matcher["exact"] = True
+    if "cwd" in table:
+        matcher["cwd"] = read_globs(table, "cwd")
+    return matcher
+
+
+def describe(table: Table, codec: Codec) -> str:
+    """What to do to match `table`, as an instruction in the host's own tool names."""
+    kinds = table.strings("tool")
+    files = _either([f"`{glob}`" for glob in table.strings("path") if not glob.startswith("!")])
+    if "command" in table:
+        text = "run " + _describe_command(table)
+    elif "mcp" in table:
+        text = "call the tool " + _either([_mcp_name(name, codec) for name in table.strings("mcp")])
+    elif "native" in table:
+        text = "call the tool " + _either(table.strings("native"))
+    elif files and not {"*", "shell"} & set(kinds):
+        text, files = f"{_either(kinds or ['read'])} {files}", ""
+    else:
+        names = [name for kind in kinds for name in codec.tools.get(kind, ())]
+        text = (
+            "call the tool " + _either(names)
+            if names
+            else f"call any {_either(kinds)} tool".replace("* ", "")
+        )
+    if files:
+        text += f" on {files}"
+    arguments = table.table("args")
+    for key in arguments.values:
+        text += f" with `{key}` matching " + _either([f"/{regex}/" for regex in arguments.strings(key)])
+    return text
+
+
+def _describe_command(table: Table) -> str:
+    text = _either([f"`{command}`" for command in table.strings("command")])
+    if table.flag("exact", default=False):
+        text += " with no further arguments"
+    if "without" in table:
+        text += " without " + _either(table.strings("without"))
+    if "cwd" in table:
+        text += " in the folder " + _either(table.strings("cwd"))
+    return text
+
+
+def _mcp_name(name: str, codec: Codec) -> str:
+    server, _, tool = name.partition("/")
+    return codec.wire_name(server, tool) + (" (any that matches)" if is_glob(name) else "")
+
+
+def _either(choices: list[str]) -> str:
+    return " or ".join(choices)

@@ -1,0 +1,115 @@
+"""Works out which calls matter to a policy, so that hosts and shims can skip all the others."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from gatekit._event import POST_TOOL, PRE_TOOL, PROMPT, SESSION_START
+from gatekit._hosts import Codec
+from gatekit._policy.gates import digest_of
+from gatekit._policy.matchers import kinds_of
+from gatekit._progress import is_noted
+
+if TYPE_CHECKING:
+    from gatekit._types import Gate, Handler, Matcher, Policy, Route
+
+T = TypeVar("T")
+
+
+def session_events(gates: "list[Gate]", handlers: "list[Handler]") -> list[str]:
+    events = {SESSION_START, *(handler["event"] for handler in handlers)}
+    for gate in gates:
+        events.update(
+            event for matcher in gate["block"] + gate["reset"] for event in matcher.get("event", ())
+        )
+    # A prompt starts a new turn, by which refusals are counted.
+    if "stop" in events or any(gate["max_blocks"] for gate in gates):
+        events.add(PROMPT)
+    return sorted(events)
+
+
+def routes_for(gates: "list[Gate]", codec: Codec) -> "dict[str, Route]":
+    """A route for each kind of tool that some matcher singles out, and "other" for the rest."""
+    interests = [
+        (event, role, gate["name"], matcher)
+        for gate in gates
+        for event, role, matchers in _interests(gate, codec)
+        for matcher in matchers
+        if "event" not in matcher
+    ]
+    routes: dict[str, Route] = {}
+    for event, _, _, matcher in interests:
+        for kind in _targets(matcher, codec):
+            routes[f"{event}.{kind}"] = {"tools": [], "blocks": [], "notes": [], "rules": []}
+    for event, role, name, matcher in interests:
+        targets = _targets(matcher, codec)
+        for key, route in routes.items():
+            route_event, _, kind = key.partition(".")
+            if route_event == event and (tools := targets.get(kind) or _as_one_of_all(targets, kind)):
+                _extend(route["tools"], tools)
+                if "words" in matcher:
+                    _extend(route["blocks" if role == "block" else "notes"], matcher["words"])
+                else:
+                    _extend(route["rules"], [(role, name)])
+    return dict(sorted(routes.items()))
+
+
+def _interests(gate: "Gate", codec: Codec) -> "Iterator[tuple[str, str, list[Matcher]]]":
+    yield PRE_TOOL, "block", gate["block"]
+    if gate["action"] == "warn" and not codec.takes_context_before_tool:
+        yield POST_TOOL, "warn", gate["block"]
+    # Before, since a failed call may have no post hook. After, since an opener may have run beside it.
+    yield PRE_TOOL, "reset", gate["reset"]
+    yield POST_TOOL, "reset", gate["reset"]
+    for requirement in gate["requirements"]:
+        yield POST_TOOL, "until", requirement["until"]
+        yield (
+            PRE_TOOL,
+            "begin",
+            [matcher for matcher in requirement["until"] if is_noted(gate, requirement, matcher)],
+        )
+
+
+def _targets(matcher: "Matcher", codec: Codec) -> dict[str, list[str]]:
+    """By kind, the tools of this host that `matcher` can match."""
+    kinds = kinds_of(matcher)
+    if "native" in matcher:
+        targets: dict[str, list[str]] = {}
+        for name in matcher["native"]:
+            if kinds is None or codec.kind_of(name) in kinds:
+                targets.setdefault(codec.kind_of(name), []).append(f"native:{name}")
+        return targets
+    if "mcp" in matcher:
+        return {"mcp": [f"mcp:{server}/{tool}" for server, tool in matcher["mcp"]]}
+    if kinds is None:
+        return {"other": ["*"]}
+    return {kind: [kind] for kind in kinds if kind == "mcp" or kind in codec.tools}
+
+
+def _as_one_of_all(targets: dict[str, list[str]], kind: str) -> list[str]:
+    return [kind] if targets.get("other") == ["*"] else []
+
+
+def _extend(items: list[T], more: list[T]) -> None:
+    for item in more:
+        if item not in items:
+            items.append(item)
+
+
+def needs_of(policy: "Policy") -> list[str]:
+    """What must be in a host's config for the policy to be enforced."""
+    tools = {
+        f"{key.partition('.')[0]} {tool}"
+        for key, route in policy["routes"].items()
+        for tool in route["tools"]
+    }
+    servers = {f"server {name} {digest_of(server)}" for name, server in policy["servers"].items()}
+    return sorted({*policy["events"], *tools, *servers, f"on_error {policy['on_error']}"})
+
+
+def unmet(policy: "Policy", installed: list[str], codec: Codec) -> list[str]:
+    def is_covered(need: str) -> bool:
+        event, _, tool = need.partition(" ")
+        kind = codec.kind_of(tool[7:]) if tool.startswith("native:") else tool.partition(":")[0]
+        return any(wider in installed for wider in (need, f"{event} {kind}", f"{event} *"))
+
+    return [need for need in needs_of(policy) if not is_covered(need)]

@@ -1,0 +1,112 @@
+"""A policy as a file: finding it, decoding it, and pointing at a line of it."""
+
+import bisect
+import codecs
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from gatekit._paths import git_root
+
+KeyPath = tuple[str | int, ...]
+
+POLICY_NAME = "gatekit.toml"
+
+
+class PolicyError(Exception):
+    """A policy that cannot be used. `line` is None where no one line is at fault."""
+
+    def __init__(self, file: str, line: int | None, problem: str) -> None:
+        super().__init__(f"{file}:{line}: {problem}" if line else f"{file}: {problem}")
+        self.file, self.line, self.problem = file, line, problem
+
+
+def find_policy(start: Path) -> Path:
+    for folder in (start, *start.parents):
+        if os.path.lexists(folder / POLICY_NAME):
+            return folder / POLICY_NAME
+    raise PolicyError(POLICY_NAME, None, f"not found in {start} or above. Write one, or pass --policy FILE")
+
+
+def project_root(start: Path, policy_file: Path) -> Path:
+    """The git root. Outside git: the policy's folder if `start` is in it, or else `start`."""
+    top, beside = Path(git_root(str(start))), policy_file.parent.resolve()
+    if (
+        not (top / ".git").exists()
+        and beside in start.parents
+        and not Path.home().resolve().is_relative_to(beside)
+    ):
+        return beside
+    return top
+
+
+def read_source(file: str) -> str:
+    try:
+        return decode_source(Path(file).read_bytes(), file)
+    except OSError as error:
+        raise PolicyError(file, None, f"cannot be read ({error.strerror})") from None
+
+
+def decode_source(data: bytes, file: str) -> str:
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PolicyError(file, line, "this is not UTF-8 text. Save the file as UTF-8") from None
+
+
+def parse(source: str, file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(source)
+    except RecursionError:
+        raise PolicyError(file, None, "it is nested too deeply") from None
+    except ValueError as error:
+        lines = source.rstrip("\n").split("\n")
+        problem, _, place = str(error).partition(" (at ")
+        found = re.match(r"line (\d+)", place)
+        line = min(int(found[1]), len(lines)) if found else len(lines)
+        if re.search("[\u201c\u201d\u2018\u2019]", lines[line - 1]):
+            problem += '. The line has curly quotes, and TOML needs straight ones (")'
+        raise PolicyError(file, line, f"invalid TOML: {problem}") from None
+
+
+def line_of(source: str, path: KeyPath, word: str) -> int | None:
+    """The line that defines `path`; within a value of several lines, the first that holds `word`.
+
+    tomllib keeps no positions, so this looks for the shortest start of the file that has the key.
+    """
+    lines = source.split("\n")
+
+    def statement_end(count: int) -> tuple[int, dict[str, Any]]:
+        while True:
+            try:
+                return count, tomllib.loads("\n".join(lines[:count]) + "\n")
+            except tomllib.TOMLDecodeError:
+                count += 1
+
+    first = bisect.bisect_left(range(len(lines) + 1), True, key=lambda n: _has(statement_end(n)[1], path))
+    if not 0 < first <= len(lines):
+        return None
+    return next((n for n in range(first, statement_end(first)[0] + 1) if word in lines[n - 1]), first)
+
+
+def _has(value: Any, path: KeyPath) -> bool:
+    try:
+        for key in path:
+            value = value[key]
+    except LookupError:
+        return False
+    return True
+
+
+def nearest(word: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the closest valid name, or all of them."""
+    names = list(valid)
+    if close := difflib.get_close_matches(word.lower(), names, n=1):
+        return f'Did you mean "{close[0]}"?'
+    return f"Expected one of: {', '.join(names)}."

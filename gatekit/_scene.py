@@ -1,0 +1,94 @@
+"""All that judging one event draws on."""
+
+from gatekit import _json
+from gatekit._acts import Acts
+from gatekit._event import PRE_TOOL, Answer, Call, Event
+from gatekit._paths import Project, absolute
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatekit._hosts import Codec
+    from gatekit._install import Install
+    from gatekit._session import Session, State
+    from gatekit._types import Policy
+    from gatekit._watch import Watched
+
+_MOST_RUNNING = 64
+
+
+class Scene:
+    def __init__(
+        self, install: "Install", policy: "Policy", codec: "Codec", event: Event, session: "Session"
+    ) -> None:
+        self.install, self.policy, self.codec, self.event = install, policy, codec, event
+        self.session = session
+        self.project = Project(install.root)
+        self.cwd = absolute(event.cwd, install.root)
+        self.answer = Answer()
+        self.logged: list[dict[str, str]] = []
+        self._watched: dict[tuple[str, ...], Watched] = {}
+
+    @property
+    def state(self) -> "State":
+        return self.session.state
+
+    def acts_of(self, call: Call) -> Acts:
+        # After a call, Claude Code reports the folder where the line ended.
+        noted = {} if self.event.kind == PRE_TOOL else self.state.running.get(_key_of(call), {})
+        return Acts(call, noted.get("folder") or absolute(call.folder, self.cwd), self.project, self.codec)
+
+    def notes_on(self, call: Call) -> dict[str, str]:
+        """What the hook before a call leaves for the hook after it."""
+        running = self.state.running
+        if len(running) >= _MOST_RUNNING:  # Calls that never came back.
+            del running[next(iter(running))]
+        return running.setdefault(_key_of(call), {})
+
+    def take_notes(self, call: Call) -> dict[str, str]:
+        return self.state.running.pop(_key_of(call), {}) if self.state.running else {}
+
+    def tree_of(self, folder: str | None) -> str:
+        return self.project.tree_of(folder or self.cwd)
+
+    def fingerprint(self, tree: str, globs: list[str]) -> str:
+        return self._watching(tree, globs).fingerprint() if globs else ""
+
+    def is_clean(self, tree: str, globs: list[str]) -> bool:
+        return self._watching(tree, globs).is_clean()
+
+    def log(self, what: str, gate: str, detail: str = "") -> None:
+        tool = self.event.call.native if self.event.call else ""
+        self.logged.append({"what": what, "gate": gate, "tool": tool, "detail": detail})
+
+    def report_error(self, gate: str, cause: str) -> None:
+        self.log("error", gate, cause)
+        answer_error(self.answer, self.install, self.policy["on_error"], self.event.kind, cause)
+
+    def _watching(self, tree: str, globs: list[str]) -> "Watched":
+        from gatekit._watch import Watched
+
+        return self._watched.setdefault((tree, *globs), Watched(tree, globs))
+
+
+def _key_of(call: Call) -> str:
+    if not call.key:  # Gemini CLI gives calls no id.
+        from _blake2 import blake2s
+
+        call.key = blake2s(_json.dumps([call.native, call.arguments]), digest_size=12).hexdigest()
+    return call.key
+
+
+def answer_error(answer: Answer, install: "Install", on_error: str, event_kind: str, cause: str) -> None:
+    """Follow `on_error` for a tool call. An error never blocks anything else."""
+    cause = cause.rstrip(".")
+    if event_kind != PRE_TOOL:
+        notice = f"gatekit could not judge a {event_kind} event: {cause}."
+    elif on_error == "deny":
+        notice = f"gatekit refused a call that it cannot judge: {cause}."
+        answer.refuse(
+            "deny", f"{notice} If this goes on, the user can mend that or run `{install.command} uninstall`."
+        )
+    else:
+        notice = f'gatekit let a call through unjudged (on_error = "allow"): {cause}.'
+    if notice not in answer.notices:
+        answer.notices.append(notice)

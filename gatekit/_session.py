@@ -1,0 +1,138 @@
+"""A session's state: one JSON file, changed under a lock and replaced whole."""
+
+import fcntl
+import posix
+import time
+
+from gatekit import _files, _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_VERSION = 1
+_PLAIN = "abcdefghijklmnopqrstuvwxyz0123456789-_"
+_DAY = 24 * 3600
+_KEPT_DAYS = 30
+
+
+class State:
+    def __init__(self) -> None:
+        self.root = ""
+        self.session = ""
+        self.started = time.time()
+        self.earned_at: dict[str, float] = {}  # By requirement.
+        self.earned_on: dict[str, str] = {}  # By requirement: the fingerprint of its watched files.
+        self.baselines: dict[str, str] = {}  # The same, at the session's start.
+        self.running: dict[str, dict[str, str]] = {}  # By call: what was noted before it ran.
+        self.reset: list[str] = []  # Gates, as are the next three.
+        self.lifted: list[str] = []
+        self.refusals: dict[str, int] = {}  # In this turn.
+        self.streaks: dict[str, int] = {}  # Refusals in a row.
+        self.told: list[str] = []  # Notices that the person has had.
+        self.reminded = False  # Whether an [[on]] command has continued this turn.
+
+
+_ITEM_TYPES = {"earned_at": float, "running": dict, "refusals": int, "streaks": int}
+
+
+class Session:
+    """Use it in a `with`. If the state cannot be had, it is a fresh one and `fault` says why."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.state = State()
+        self.fault = ""
+        self._stored = b""
+        self._lock: int | None = None
+
+    def __enter__(self) -> "Session":
+        try:
+            self._lock = _files.create(self.path.removesuffix(".json") + ".lock", 0)
+            fcntl.flock(self._lock, fcntl.LOCK_EX)
+        except OSError as error:
+            self._cannot_write(error)
+        except BaseException:
+            self.__exit__()
+            raise
+        self.load()
+        return self
+
+    def load(self) -> None:
+        """Without the lock, this is for looking only."""
+        try:
+            self._stored = _files.read(self.path)
+            self.state = _parse(self._stored)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except (OSError, ValueError, RecursionError) as error:
+            self.fault = f"the session's state in {self.path} is corrupt ({error}), so it starts afresh"
+
+    def __exit__(self, *_: object) -> None:
+        if self._lock is not None:
+            posix.close(self._lock)
+
+    def save(self, for_shim: str, *, renew: bool = False) -> bool:
+        """`for_shim` goes alone on the first line, which is all that a shim reads."""
+        rest = _json.dumps({"version": _VERSION, **vars(self.state)})
+        data = b'{"shim":"%s",\n%s\n' % (for_shim.encode(), rest[1:])
+        try:
+            if renew or data != self._stored:
+                _files.replace(self.path, data)
+        except OSError as error:
+            self._cannot_write(error)
+            try:
+                _files.remove(self.path)  # It may say "open" for a gate that has just shut.
+            except OSError:
+                pass
+            return False
+        return True
+
+    def _cannot_write(self, error: OSError) -> None:
+        folder = _files.parent(self.path)
+        self.fault = (
+            f"the session's state cannot be saved ({error.strerror}). The user must make {folder} writable"
+        )
+
+
+def session_path(folder: str, host: str, session: str) -> str:
+    """An id is data: it is part of a file name only if it is short and plain."""
+    if len(session) > 100 or session.strip(_PLAIN):
+        from _blake2 import blake2s
+
+        session = "+" + blake2s(session.encode(errors="surrogatepass")).hexdigest()
+    return f"{folder}/{host}.{session}.json"
+
+
+def sweep(folder: str) -> None:
+    """Once a day, delete the sessions that nothing has touched for a month."""
+    now, marker = time.time(), f"{folder}/swept"
+    if (last := _files.stat(marker)) and now - last.st_mtime < _DAY:
+        return
+    try:
+        _files.replace(marker, b"")
+        for name in _files.names_in(folder):
+            # A lock file is never written, so it is as old as its session's state.
+            status = _files.stat(f"{folder}/{name.removesuffix('.lock')}.json") or _files.stat(
+                f"{folder}/{name}"
+            )
+            if status and now - status.st_mtime > _KEPT_DAYS * _DAY:
+                _files.remove(f"{folder}/{name}")
+    except OSError:
+        pass
+
+
+def _parse(data: bytes) -> State:
+    stored: Any = _json.loads(data)
+    if not isinstance(stored, dict) or stored.get("version") != _VERSION:
+        raise ValueError(f"not a version {_VERSION} state")
+    state = State()
+    for key, fresh in vars(state).items():
+        value = stored.get(key)
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        if type(value) is not type(fresh) or any(
+            type(item) is not _ITEM_TYPES.get(key, str) for item in items
+        ):
+            raise ValueError(f'"{key}" has the wrong type')
+        setattr(state, key, value)
+    return state

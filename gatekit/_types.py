@@ -1,0 +1,96 @@
+"""The shape of a compiled policy. Plain JSON, so that a hook loads it without building anything.
+
+Import this only under TYPE_CHECKING on the hot path.
+"""
+
+from typing import Any, TypedDict
+
+
+class Matcher(TypedDict, total=False):
+    tool: list[str]
+    native: list[str]
+    mcp: list[list[str]]  # [server, tool] globs.
+    path: list[str]
+    command: list[list[str]]
+    without: list[str]
+    exact: bool
+    cwd: list[str]
+    args: dict[str, list[str]]
+    event: list[str]
+    words: list[list[str]]  # A call can match only if it holds every word of one of these lists.
+    as_written: bool  # Its paths are not followed through symlinks, so `words` can rule a call out.
+
+
+class Requirement(TypedDict):
+    """One thing that a gate waits for."""
+
+    key: str  # Changes with its meaning, so that an edited policy does not inherit what was earned.
+    until: list[Matcher]
+    watch: list[str]
+    how: str  # What the model must do, in the host's own tool names.
+
+
+class Gate(TypedDict):
+    name: str
+    block: list[Matcher]
+    spare: list[Matcher]  # The policy's `except`.
+    requirements: list[Requirement]
+    reset: list[Matcher]
+    start: str
+    expires: float | None
+    when: str
+    timeout: float
+    action: str
+    max_blocks: int | None
+    reason: str
+    built_in: bool
+
+
+class Handler(TypedDict):
+    event: str
+    run: str
+    timeout: float
+
+
+class Server(TypedDict, total=False):
+    command: str
+    args: list[str]
+    env: dict[str, str]
+    url: str
+    headers: dict[str, str]
+
+
+class Route(TypedDict):
+    """What matters for one kind of tool, before or after its calls."""
+
+    tools: list[str]  # "*", a kind, "native:NAME" or "mcp:SERVER/TOOL".
+    blocks: list[list[str]]  # Words of calls that may be refused.
+    notes: list[list[str]]  # Words of calls that may change the session's state.
+    rules: list[tuple[str, str]]  # (role, gate) of what no word can rule out.
+
+
+class Policy(TypedDict):
+    name: str
+    hosts: list[str]
+    on_error: str
+    instructions: str
+    skills: list[str]
+    servers: dict[str, Server]
+    gates: list[Gate]
+    handlers: list[Handler]
+    events: list[str]  # The session events that it needs.
+    routes: dict[str, Route]  # By "EVENT.KIND".
+    deadline: float  # Seconds that a hook may take.
+    digest: str  # Of all that a shim or a host's entries depend on.
+
+
+class Receipt(TypedDict):
+    """What an install put into a host. It lies beside the shim, so that teams commit it."""
+
+    version: int
+    policy: str  # From the project root, or absolute.
+    command: str
+    needs: list[str]
+    options: list[str]
+    resources: list[dict[str, Any]]
+    origins: dict[str, dict[str, Any]]
