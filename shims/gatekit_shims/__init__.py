@@ -1,1 +1,7 @@
-"""Compiles a policy into host matchers and shims."""
+"""Compiles a policy into a host's hook entries and its shim. For gatekit's installer; not a public API."""
+
+from gatekit_shims._dialect import Dialect as Dialect
+from gatekit_shims._entries import HookEntry as HookEntry
+from gatekit_shims._entries import hook_entries as hook_entries
+from gatekit_shims._entries import shim_reference as shim_reference
+from gatekit_shims._shim import render_shim as render_shim
