@@ -1,1 +1,51 @@
-"""Installs a policy into each host."""
+"""Installs a gatekit policy into coding agents' own configs, and removes it again.
+
+The names in `__all__` are the public API. They load on first use, which keeps `gatekit hook` quick.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatekit._policy import PolicyError
+    from gatekit_installer._adapter import BackendAdapter, get_adapter
+    from gatekit_installer._errors import (
+        BackendNotFound,
+        ConfigClobber,
+        ConsentRequired,
+        GateHookUnsupported,
+        InstallConflict,
+        InstallError,
+        TrustRequired,
+        VerificationFailed,
+    )
+    from gatekit_installer._main import launcher
+    from gatekit_installer._reports import InstallReport, LiveCheckReport, Plan, Step, UninstallReport
+
+__all__ = [
+    "BackendAdapter",
+    "BackendNotFound",
+    "ConfigClobber",
+    "ConsentRequired",
+    "GateHookUnsupported",
+    "InstallConflict",
+    "InstallError",
+    "InstallReport",
+    "LiveCheckReport",
+    "Plan",
+    "PolicyError",
+    "Step",
+    "TrustRequired",
+    "UninstallReport",
+    "VerificationFailed",
+    "get_adapter",
+    "launcher",
+]
+_HOMES = ("._main", "._errors", "._reports", "gatekit._policy", "._adapter")
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = (import_module(home, __name__) for home in _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -1,0 +1,3 @@
+from gatekit_installer._main import main
+
+main()

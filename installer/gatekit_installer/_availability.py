@@ -1,0 +1,45 @@
+"""Whether a host is on this machine, and new enough."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+
+from gatekit_installer._errors import BackendNotFound
+from gatekit_installer._hosts import Host
+
+_SECONDS = 60
+
+
+def checked_version(host: Host) -> str | None:
+    """None if the host does not say. Raises BackendNotFound."""
+    if not (program := shutil.which(host.binary_name)):
+        raise BackendNotFound(
+            f"{host.display_name} ({host.binary_name}) is not on the PATH. Install it: {host.install_hint}"
+        )
+    # Some hosts set up their config folder even for --version.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            done = subprocess.run(
+                [program, "--version"],
+                cwd=scratch,
+                env=os.environ | {host.home_variable: scratch},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError) as error:
+            raise BackendNotFound(
+                f"{program} does not run ({error}). Install it again: {host.install_hint}"
+            ) from None
+    found = re.search(r"\d+\.\d+\.\d+", (done.stdout + done.stderr).decode(errors="replace"))
+    if found and is_older(found[0], host.min_version):
+        problem = f"{host.display_name} {found[0]} is older than {host.min_version}"
+        raise BackendNotFound(f"{problem}. Upgrade it: {host.install_hint}")
+    return found[0] if found else None
+
+
+def is_older(version: str | None, floor: str | None) -> bool:
+    return bool(version and floor and [*map(int, version.split("."))] < [*map(int, floor.split("."))])

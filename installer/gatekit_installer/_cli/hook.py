@@ -1,0 +1,50 @@
+"""hook: the evaluator without a shim. Installed hooks fall back to it, so its flags are a stored format."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import click
+
+from gatekit_installer._cli import flags
+from gatekit_installer._options import Options
+
+
+@click.command()
+@flags.with_options(
+    click.option(
+        "--host", required=True, metavar="HOST", callback=flags.check_host, help="Whose payload it is."
+    ),
+    flags.policy,
+    flags.scope,
+    click.option("--name", hidden=True),
+    click.option("--event", default="", hidden=True),
+    click.option("--on-error", default="deny", hidden=True),
+)
+def hook(host: str, name: str | None, event: str, on_error: str, options: Options) -> None:
+    """Judge one payload from standard input, and print the host's own reply. Needs no install.
+
+    It exits 0 even for a bad policy or payload, and answers as on_error says: on some hosts any other
+    status opens the gate, or loops a stop forever.
+    """
+    from gatekit._evaluate import reply_to_error
+    from gatekit._event import CannotJudgeError
+    from gatekit._hook import read_payload, serve
+    from gatekit._install import Install
+    from gatekit._policy import PolicyError
+    from gatekit_installer import _runtime
+    from gatekit_installer._locate import install_for_hook
+
+    try:
+        install = install_for_hook(host, name, Path.cwd(), options)
+    except (PolicyError, OSError) as error:
+        lost = Install(name or "gatekit", host, options.scope, "")
+        lost.command, lost.on_error = options.command, on_error
+        click.echo(f"error: {error}", err=True)
+        os.write(1, reply_to_error(lost, read_payload(), event, str(error)))
+        return
+    install.on_error = on_error
+    serve(install, event)
+    if name:  # The shim found no evaluator. Next time it will.
+        with contextlib.suppress(OSError, CannotJudgeError):
+            _runtime.prepare(install)

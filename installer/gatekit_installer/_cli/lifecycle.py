@@ -1,0 +1,137 @@
+"""plan, install, update, uninstall, verify and run."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from gatekit_installer._cli import flags
+from gatekit_installer._cli.output import exit_on_problems, print_json, print_plan, say
+from gatekit_installer._options import Options
+from gatekit_installer._reports import Mode, Plan
+
+
+@click.command()
+@flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.as_json)
+def plan(names: list[str], options: Options, as_json: bool) -> None:
+    """Show each step of an install or update, with its diff. Writes nothing."""
+    _install(names, options, None, dry_run=True, as_json=as_json)
+
+
+@click.command()
+@flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
+def install(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
+    """Put the policy's gates, servers, instructions and skills into each host's config."""
+    _install(names, options, "install", dry_run=dry_run, as_json=as_json)
+
+
+@click.command()
+@flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
+def update(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
+    """Bring an install in line with the policy as it is now."""
+    _install(names, options, "update", dry_run=dry_run, as_json=as_json)
+
+
+@click.command()
+@flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
+def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
+    """Take out all that was installed, and nothing else."""
+    from gatekit_installer import _journal, _lifecycle
+    from gatekit_installer._selection import installed_sites
+
+    if not dry_run:
+        _journal.recover(options)
+    if not (sites := installed_sites(names, Path.cwd(), options)):
+        options.progress(f"Nothing of this policy is installed here in {options.scope} scope.")
+    if dry_run:
+        plans = [planned.plan for planned in _lifecycle.preview_removal(sites)]
+        _finish(plans, plans, options, as_json=as_json, in_full=True)
+    else:
+        reports = _lifecycle.uninstall(sites, options)
+        _finish([report.plan for report in reports], reports, options, as_json=as_json, in_full=False)
+
+
+@click.command()
+@flags.with_options(flags.hosts, *flags.WHERE, flags.as_json)
+def verify(names: list[str], options: Options, as_json: bool) -> None:
+    """Check that the servers have the policy's tools, and that the installed hook runs."""
+    from gatekit_installer import _lifecycle
+    from gatekit_installer._selection import hosts_for
+
+    reports = _lifecycle.verify(
+        hosts_for(names, Path.cwd(), options), Path.cwd(), replace(options, verify=True)
+    )
+    if as_json:
+        print_json(reports)
+    for report in reports:
+        if report.ok and not (as_json or options.quiet):
+            hook = (
+                "the hook works"
+                if report.gate_hook_installed
+                else "prompt-layer-only: no hook enforces the gates"
+            )
+            say(f"{report.backend}: {hook}; {len(report.observed_tool_names)} MCP tools listed", "green")
+        for warning in report.warnings:
+            options.warn(f"{report.backend}: {warning}")
+        for problem in report.problems:
+            click.echo(f"error: {report.backend}: {problem}", err=True)
+    if not all(report.ok for report in reports):
+        raise SystemExit(1)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@flags.with_options(
+    *flags.WHERE,
+    *flags.PERMISSIONS,
+    flags.dry_run,
+    click.option("--force", is_flag=True, help="Run even inside an agent's session."),
+    click.argument("name", metavar="HOST", callback=flags.check_host),
+    click.argument("arguments", metavar="[ARG]...", nargs=-1, type=click.UNPROCESSED),
+)
+def run(name: str, arguments: tuple[str, ...], options: Options, dry_run: bool, force: bool) -> None:
+    """Install or update, verify, and then become the host. All that follows HOST is the host's."""
+    from gatekit_installer import _launch, _lifecycle
+    from gatekit_installer._hosts import host_named
+
+    if dry_run:
+        _install([name], options, None, dry_run=True, as_json=False)
+        return
+    if not force:
+        _launch.refuse_inside_agent(options)
+    host = host_named(name)
+    (report,) = _lifecycle.install([host], Path.cwd(), options, None)
+    exit_on_problems([report.plan])
+    if report.paths_written:
+        options.progress(
+            f"{host.display_name}: wrote {len(report.paths_written)} files (revision {report.plan.revision})."
+        )
+    raise SystemExit(_launch.spawn(host, arguments, os.environ, Path.cwd(), options))
+
+
+def _install(names: list[str], options: Options, mode: Mode | None, *, dry_run: bool, as_json: bool) -> None:
+    from gatekit_installer import _lifecycle
+    from gatekit_installer._selection import hosts_for
+
+    hosts = hosts_for(names, Path.cwd(), options)
+    if dry_run:
+        plans = [planned.plan for planned in _lifecycle.preview(hosts, Path.cwd(), options, mode)]
+        _finish(plans, plans, options, as_json=as_json, in_full=True)
+    else:
+        reports = _lifecycle.install(hosts, Path.cwd(), options, mode)
+        _finish([report.plan for report in reports], reports, options, as_json=as_json, in_full=False)
+
+
+def _finish(
+    plans: list[Plan], results: Sequence[object], options: Options, *, as_json: bool, in_full: bool
+) -> None:
+    if as_json:
+        print_json(results)
+    elif not options.quiet:
+        for each in plans:
+            print_plan(each, in_full=in_full)
+    exit_on_problems(plans)
+
+
+COMMANDS = (plan, install, update, uninstall, verify, run)

@@ -1,0 +1,57 @@
+"""How results are printed."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from gatekit_installer._reports import Plan
+
+_COLOURS = {
+    "create": "green",
+    "update": "yellow",
+    "remove": "red",
+    "conflict": "red",
+    "+": "green",
+    "-": "red",
+}
+
+
+def say(text: str, colour: str | None = None) -> None:
+    click.secho(text, fg=None if os.environ.get("NO_COLOR") else colour)
+
+
+def print_json(results: Sequence[Any]) -> None:
+    def plain(value: Any) -> Any:
+        if dataclasses.is_dataclass(value):
+            return vars(value)
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+    click.echo(json.dumps(results, indent=2, default=plain))
+
+
+def print_plan(plan: Plan, *, in_full: bool) -> None:
+    """In full: with the steps that change nothing, and with diffs."""
+    steps = [step for step in plan.steps if in_full or step.diff]
+    what = plan.mode if steps else "nothing to change"
+    say(f"{plan.agent_name}: {what}, {plan.scope} scope, revision {plan.revision}")
+    for step in steps:
+        say(f"  {step.summary}", _COLOURS.get(step.action))
+        for line in step.diff.splitlines() if in_full else ():
+            say(f"      {line}", _COLOURS.get(line[:1]))
+    for note in plan.notes if in_full else ():
+        say(f"  note: {note}")
+
+
+def exit_on_problems(plans: Sequence[Plan]) -> None:
+    problems = [f"conflict: {problem}" for plan in plans for problem in plan.conflicts]
+    problems += [f"drift: {problem}" for plan in plans for problem in plan.drift]
+    for problem in dict.fromkeys(problems):
+        click.echo(problem, err=True)
+    if any(plan.drift for plan in plans):
+        click.echo("Undo that edit, or delete what was edited, and run this again.", err=True)
+    if problems:
+        raise SystemExit(1)

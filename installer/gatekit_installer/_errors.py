@@ -1,0 +1,33 @@
+"""What an install can refuse with. Each message names the cause and the way on."""
+
+
+class InstallError(Exception):
+    """The base of them all. Nothing was changed."""
+
+
+class BackendNotFound(InstallError):
+    """The host is unknown, is not on the PATH, or is too old."""
+
+
+class ConsentRequired(InstallError):
+    """The person has not agreed to these files being written."""
+
+
+class TrustRequired(InstallError):
+    """The host would skip the hooks or servers until it is told to trust them."""
+
+
+class GateHookUnsupported(InstallError):
+    """The host could not enforce the policy's gates, or could never open one."""
+
+
+class InstallConflict(InstallError):
+    """What is there already stands in the way."""
+
+
+class ConfigClobber(InstallConflict):
+    """A file cannot be changed safely: it does not parse, git tracks it, or its content is someone else's."""
+
+
+class VerificationFailed(InstallError):
+    """A server or the installed hook did not work, so the install was rolled back."""

@@ -1,0 +1,29 @@
+"""The little that the installer asks of git."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from gatekit._paths import repository_of
+
+
+def is_tracked(file: Path) -> bool:
+    """In whichever repository holds it, such as one of dotfiles."""
+    command = ["git", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", file.name]
+    moved = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    environment = {name: value for name, value in os.environ.items() if name not in moved}
+    try:
+        return subprocess.run(command, cwd=file.parent, env=environment, capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def exclude_file(root: Path) -> Path | None:
+    repository = Path(repository_of(str(root)))
+    return repository / "info" / "exclude" if (root / ".git").exists() and repository.is_dir() else None
+
+
+def main_checkout(root: Path) -> Path:
+    """`root` itself, unless it is a linked worktree."""
+    repository = Path(repository_of(str(root)))
+    return repository.parent if repository.name == ".git" else root

@@ -1,0 +1,109 @@
+"""Instructions and skills, in one host's own tool names."""
+
+import glob
+import re
+import shlex
+from pathlib import Path
+from typing import NoReturn
+
+from gatekit._policy import PolicyError, line_of, read_source
+from gatekit._types import Gate, Matcher
+from gatekit_installer._resources import Resource, plain_file
+from gatekit_installer._target import Target
+
+_LITTER = {".git", "__pycache__", ".DS_Store"}
+
+
+def instructions(target: Target, *, enforced: bool) -> str:
+    parts = []
+    if name := target.policy["instructions"]:
+        file = target.source_file.parent / name
+        if not file.is_file():
+            _fail(target, "instructions", name, f"there is no file {file}")
+        parts.append(_with_tool_names(read_source(str(file)).replace("\r\n", "\n"), target).strip())
+    gates = [gate for gate in target.policy["gates"] if not gate["built_in"]]
+    if gates:
+        rule = (
+            "Hooks refuse a call that breaks one of these rules. Do what it asks; do not work around it."
+            if enforced
+            else "You must follow these rules. Treat a call that breaks one as refused, and do not make it."
+        )
+        parts.append("\n".join(["## Gates", "", rule, "", *(_describe_gate(gate, target) for gate in gates)]))
+    return "\n\n".join(parts)
+
+
+def skills(target: Target) -> list[Resource]:
+    home, found = target.host.folder(target) / "skills", []
+    for name, folder in _skill_folders(target).items():
+        if folder.resolve() == (home / name).resolve():
+            continue  # It is where the host looks already.
+        for file in sorted(folder.rglob("*")):
+            inner = file.relative_to(folder)
+            if file.is_file() and not _LITTER & {*inner.parts}:
+                content = file.read_bytes()
+                if file.suffix == ".md":
+                    text = _with_tool_names(content.decode(errors="surrogateescape"), target)
+                    content = text.encode(errors="surrogateescape")
+                mode = 0o755 if file.stat().st_mode & 0o100 else None
+                resource_id = f"{target.host.name}.skills.{name}/{inner}"
+                found.append(plain_file(resource_id, home / name / inner, f"skill {name}", content, mode))
+    return found
+
+
+def _skill_folders(target: Target) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    base = target.source_file.parent
+    for pattern in target.policy["skills"]:
+        matches = [base / name for name in sorted(glob.glob(pattern, root_dir=base, recursive=True))]
+        if not (folders := [folder for folder in matches if (folder / "SKILL.md").is_file()]):
+            _fail(target, "skills", pattern, f'"{pattern}" matches no folder that holds a SKILL.md')
+        for folder in folders:
+            if found.setdefault(name := folder.resolve().name, folder) != folder:
+                _fail(target, "skills", pattern, f'two skills are named "{name}": {found[name]} and {folder}')
+    return found
+
+
+def _fail(target: Target, key: str, word: str, problem: str) -> NoReturn:
+    raise PolicyError(str(target.source_file), line_of(target.source, (key,), word), f"{key}: {problem}")
+
+
+def _with_tool_names(text: str, target: Target) -> str:
+    return re.sub(
+        r"\{mcp:([^/{}\s]+)/([^{}\s]+)\}", lambda found: target.host.codec.wire_name(found[1], found[2]), text
+    )
+
+
+def _describe_gate(gate: Gate, target: Target) -> str:
+    what = _either(gate["block"], target)
+    if gate["spare"]:
+        what += f" (except {_either(gate['spare'], target)})"
+    steps = [each["how"] for each in gate["requirements"] if each["until"]]
+    if steps:
+        rule = f"Before {what}, {', and '.join(steps)}. It must succeed."
+    else:
+        rule = f"Leave {what} to the user." if gate["action"] == "ask" else f"Avoid {what}."
+    if watched := sorted({pattern for each in gate["requirements"] for pattern in each["watch"]}):
+        rule += f" This applies again whenever {' or '.join(f'`{pattern}`' for pattern in watched)} changes."
+    elif gate["reset"]:
+        rule += f" This applies again after {_either(gate['reset'], target)}."
+    if gate["when"]:
+        rule += f" It holds only when `{gate['when']}` succeeds."
+    return f"- **{gate['name']}**: {rule} {gate['reason']}".rstrip()
+
+
+def _either(matchers: list[Matcher], target: Target) -> str:
+    return " or ".join(_describe(matcher, target) for matcher in matchers)
+
+
+def _describe(matcher: Matcher, target: Target) -> str:
+    if "event" in matcher:
+        return "ending your turn" if "stop" in matcher["event"] else "each new prompt"
+    names = [shlex.join(words) for words in matcher.get("command", ())] + matcher.get("native", [])
+    names += [target.host.codec.wire_name(server, tool) for server, tool in matcher.get("mcp", ())]
+    kinds = " or ".join(kind for kind in matcher.get("tool", ()) if kind != "*")
+    text = " or ".join(f"`{name}`" for name in names) or f"any {kinds} tool call".replace("  ", " ")
+    if "path" in matcher:
+        text += " on " + ", ".join(f"`{pattern}`" for pattern in matcher["path"])
+    for key, regexes in matcher.get("args", {}).items():
+        text += f" with `{key}` matching /{'|'.join(regexes)}/"
+    return text

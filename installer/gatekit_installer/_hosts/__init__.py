@@ -1,0 +1,34 @@
+"""One declaration a host. A package adds its own through the `gatekit.hosts` entry point."""
+
+from importlib.metadata import entry_points
+
+from gatekit._hosts import ALIASES
+from gatekit._policy import nearest
+from gatekit_installer._errors import BackendNotFound
+from gatekit_installer._hosts.base import ConfigFile, Host
+from gatekit_installer._hosts.claude import Claude
+from gatekit_installer._hosts.codex import Codex
+from gatekit_installer._hosts.gemini import Gemini
+
+__all__ = ["ConfigFile", "Host", "all_hosts", "host_named"]
+
+_BUILT_IN: dict[str, type[Host]] = {"claude": Claude, "codex": Codex, "gemini": Gemini}
+_PLUGIN_GROUP = "gatekit.hosts"
+
+
+def host_named(name: str) -> Host:
+    name = ALIASES.get(name, name)
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]()
+    plugins = entry_points(group=_PLUGIN_GROUP)
+    if name not in plugins.names:
+        raise BackendNotFound(f'unknown host "{name}". {nearest(name, [*_BUILT_IN, *plugins.names])}')
+    host: Host = plugins[name].load()()
+    return host
+
+
+def all_hosts() -> list[Host]:
+    return [
+        host_named(name)
+        for name in dict.fromkeys([*_BUILT_IN, *sorted(entry_points(group=_PLUGIN_GROUP).names)])
+    ]

@@ -1,0 +1,152 @@
+"""What a host declares: where things live, how they are spelled, and how trust is granted."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from gatekit._hosts import Codec, codec_for
+from gatekit._types import Server
+from gatekit_installer._errors import ConfigClobber
+from gatekit_installer._formats import FormatError, KeyPath
+from gatekit_installer._merge import Document
+from gatekit_installer._resources import Entry, Resource
+from gatekit_installer._target import Site, Target
+from gatekit_installer._workspace import Workspace
+from gatekit_shims import Dialect, HookEntry
+
+# Seconds. The evaluator keeps its own, shorter deadline, since a hook that times out fails open.
+HOOK_TIMEOUT = 600
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    path: Path
+    format: str = "json"
+    personal: bool = False
+
+    def data(self, workspace: Workspace) -> dict[str, Any]:
+        """For looking only. If the file has to change and does not parse, the planner says so."""
+        try:
+            return Document(workspace.read(self.path), self.format).data
+        except (FormatError, ConfigClobber):
+            return {}
+
+    def trust(self, resource_id: str, label: str, *entries: Entry, mode: int | None = 0o600) -> Resource:
+        kind: Literal["toml_fragment", "json_fragment"] = (
+            "toml_fragment" if self.format == "toml" else "json_fragment"
+        )
+        return Resource(
+            resource_id,
+            kind,
+            self.path,
+            label,
+            self.format,
+            entries,
+            (),
+            mode,
+            personal=True,
+            guarded=True,
+            is_trust=True,
+        )
+
+
+class Host:
+    name: str
+    display_name: str
+    binary_name: str
+    install_hint: str
+    home_variable: str
+    """Moves the host's own config."""
+    min_version: str | None = None
+    min_gate_version: str | None = None
+    """Before it, hooks cannot see every tool, and gates are only described to the model."""
+    schema_key: str | None = None
+    known_schema_versions: tuple[str, ...] = ()
+    """Values of `schema_key` in the hook config. Empty for a config that has no version."""
+    spawn_strategy: Literal["execvpe", "subprocess"] = "execvpe"
+    scopes: tuple[str, ...] = ("project", "user")
+    shell = "bash"
+    """Runs its hook commands."""
+    dialect = Dialect()
+    agent_variables: tuple[str, ...] = ()
+    """Set for the commands that its agent runs."""
+    reach_keys: tuple[str, ...] = ()
+    """The keys of a server's entry that `reach` may set."""
+    reach_note = ""
+    """What those let the model do unasked, with {server} and {tools} in it."""
+
+    @property
+    def codec(self) -> Codec:
+        return codec_for(self.name)
+
+    def config_home(self) -> Path:
+        return self.moved_home() or Path.home() / f".{self.name}"
+
+    def moved_home(self) -> Path | None:
+        return Path(os.path.abspath(moved)) if (moved := os.environ.get(self.home_variable)) else None
+
+    def folder(self, site: Site) -> Path:
+        return site.root if site.scope == "user" else site.root / f".{self.name}"
+
+    def hook_files(self, site: Site) -> list[ConfigFile]:
+        raise NotImplementedError
+
+    def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
+        return {"type": "command", "command": entry.command, "timeout": HOOK_TIMEOUT}
+
+    def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
+        raise NotImplementedError
+
+    def fallback_servers_place(self) -> tuple[ConfigFile, KeyPath] | None:
+        """Where servers go when the person refuses to trust the project."""
+        return None
+
+    def server(self, server: Server) -> dict[str, Any]:
+        return {key: value for key, value in server.items() if value}
+
+    def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
+        """Settings that make sure the model can call these tools (globs), which a gate waits for."""
+        return {}
+
+    def own_instructions_file(self, site: Site) -> Path | None:
+        """A file for gatekit alone, which the host loads beside the user's."""
+        return None
+
+    def shared_instructions_file(self, site: Site) -> Path | None:
+        """The user's own, for a marked block."""
+        return None
+
+    def may_create(self, instructions_file: Path) -> bool:
+        """Whether making that file unasked hides nothing."""
+        return False
+
+    def instructions_setting(self, site: Site, text: str, workspace: Workspace) -> Resource | None:
+        """A way to reach the model without hooks, if it hides nothing of the user's."""
+        return None
+
+    def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
+        """What the host must record before it runs the hooks and servers now in `workspace`."""
+        return []
+
+    def distrusts(self, site: Site, workspace: Workspace) -> bool:
+        """Whether the person has told the host not to trust this project."""
+        return False
+
+    def trust_moves(
+        self, hook_file: Path, before: bytes | None, after: bytes | None
+    ) -> tuple[Resource | None, dict[KeyPath, KeyPath]]:
+        """The trust records to rename, in order, because their hooks changed position."""
+        return None, {}
+
+    def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
+        """Settings or names that keep the gates from working."""
+        return []
+
+    def doubts(self, target: Target, workspace: Workspace) -> list[str]:
+        """What may make the host ignore a file that is otherwise fine."""
+        return []
+
+    def skips_config(self, site: Site, launch: Path) -> str:
+        """Why the host would run without the hooks if started in `launch`."""
+        return ""

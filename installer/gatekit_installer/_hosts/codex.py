@@ -1,0 +1,159 @@
+"""OpenAI Codex CLI."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+from gatekit._event import PRE_TOOL, SESSION_END, SESSION_START
+from gatekit._globs import is_glob
+from gatekit._types import Server
+from gatekit_installer._formats import KeyPath
+from gatekit_installer._git import main_checkout
+from gatekit_installer._hosts import codex_trust
+from gatekit_installer._hosts.base import ConfigFile, Host
+from gatekit_installer._merge import Document, lookup
+from gatekit_installer._reach import awaited_tools
+from gatekit_installer._resources import Entry, Resource
+from gatekit_installer._target import Site, Target
+from gatekit_installer._workspace import Workspace
+from gatekit_shims import Dialect, HookEntry, shim_reference
+
+_LONGEST_NAME = 128
+_LONGEST_SESSION_END = 3  # Seconds. Codex clamps to it, and hashes the clamped value.
+_CONTEXT_TOKENS = 20_000  # Above its default of 2,500, instructions would be moved to a file.
+
+
+class Codex(Host):
+    name = binary_name = "codex"
+    display_name = "Codex"
+    install_hint = "npm install --global @openai/codex"
+    home_variable = "CODEX_HOME"
+    min_gate_version = "0.124.0"
+    dialect = Dialect(has_lookahead=False)
+    agent_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
+    reach_keys = ("required", "tools", "default_tools_approval_mode")
+    reach_note = 'Codex may call {tools} of "{server}" unasked, since a gate waits for that'
+
+    def config_home(self) -> Path:
+        return moved.resolve() if (moved := self.moved_home()) else Path.home() / ".codex"
+
+    def hook_files(self, site: Site) -> list[ConfigFile]:
+        return [ConfigFile(self.folder(site) / "hooks.json")]
+
+    def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
+        handler = super().handler(target, entry)
+        if entry.event == PRE_TOOL and target.policy["on_error"] == "deny":
+            handler["onFailure"] = "block"
+        elif entry.event == SESSION_START and target.policy["instructions"]:
+            handler["additionalContextLimit"] = _CONTEXT_TOKENS
+        elif entry.event == SESSION_END:
+            handler["timeout"] = _LONGEST_SESSION_END
+        return handler
+
+    def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
+        return ConfigFile(self.folder(site) / "config.toml", "toml"), ("mcp_servers",)
+
+    def fallback_servers_place(self) -> tuple[ConfigFile, KeyPath]:
+        return self._user_config(), ("mcp_servers",)
+
+    def server(self, server: Server) -> dict[str, Any]:
+        return {
+            "http_headers" if key == "headers" else key: value
+            for key, value in super().server(server).items()
+        }
+
+    def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
+        settings: dict[KeyPath, Any] = {("required",): True}  # Or a slow server's tools are missing at first.
+        if any(map(is_glob, tools)):
+            return settings | {("default_tools_approval_mode",): "approve"}
+        return settings | {("tools", tool, "approval_mode"): "approve" for tool in tools}
+
+    def shared_instructions_file(self, site: Site) -> Path:
+        override = site.root / "AGENTS.override.md"
+        return override if override.exists() else site.root / "AGENTS.md"
+
+    def instructions_setting(self, site: Site, text: str, workspace: Workspace) -> Resource | None:
+        file, key = self.servers_place(site)[0], "developer_instructions"
+        if site.scope != "user" and key in self._user_config().data(workspace):
+            return None  # A project's value would replace the user's.
+        entries = (Entry("member", (key,), text),)
+        return Resource("codex.instructions", "toml_fragment", file.path, "instructions", "toml", entries)
+
+    def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
+        config, file = self._user_config(), self.hook_files(target)[0]
+        mark = shim_reference(target.install())
+        hashes = [
+            Entry("member", (*key, "trusted_hash"), codex_trust.hash_of(identity))
+            for key, identity in codex_trust.hooks_in(file.data(workspace), file.path)
+            if mark in str(lookup(identity, ("hooks", 0, "command")))
+        ]
+        project = Entry("member", ("projects", str(target.root), "trust_level"), "trusted")
+        return [
+            *(
+                [config.trust("codex.trust.project", "trust in this project", project)]
+                if target.scope != "user"
+                else []
+            ),
+            *([config.trust("codex.trust.hooks", "trust in these hooks", *hashes)] if hashes else []),
+        ]
+
+    def distrusts(self, site: Site, workspace: Workspace) -> bool:
+        level = lookup(self._user_config().data(workspace), ("projects", str(site.root), "trust_level"))
+        return site.scope == "project" and bool(level == "untrusted")
+
+    def trust_moves(
+        self, hook_file: Path, before: bytes | None, after: bytes | None
+    ) -> tuple[Resource, dict[KeyPath, KeyPath]]:
+        store = self._user_config().trust("codex.trust.moves", "trust in other hooks, whose positions moved")
+        return store, codex_trust.moves(
+            Document(before, "json").data, Document(after, "json").data, hook_file
+        )
+
+    def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
+        switches = [
+            (
+                f"{file.path} sets features.{key} = false",
+                lookup(file.data(workspace), ("features", key), None),
+            )
+            for file in (self._user_config(), self.servers_place(target)[0])
+            for key in ("codex_hooks", "hooks")
+        ]
+        found = [
+            problem for problem, is_on in [each for each in switches if each[1] is not None][-1:] if not is_on
+        ]
+        for server, tools in awaited_tools(target.policy).items():
+            twins = [
+                name
+                for name in target.policy["servers"]
+                if self.codec.spell(name) == self.codec.spell(server)
+            ]
+            if len(twins) > 1:
+                found.append(f"it renames servers that differ only in punctuation: {', '.join(twins)}")
+            if any(len(self.codec.wire_name(server, tool)) > _LONGEST_NAME for tool in tools):
+                found.append(
+                    f'it scrambles tool names over {_LONGEST_NAME} characters, as those of "{server}" are'
+                )
+        return found
+
+    def doubts(self, target: Target, workspace: Workspace) -> list[str]:
+        file = self.hook_files(target)[0]
+        faults = [f'the key "{key}"' for key in file.data(workspace) if key not in ("hooks", "description")]
+        faults += (
+            ["a byte order mark"] if (workspace.read(file.path) or b"").startswith(codecs.BOM_UTF8) else []
+        )
+        return [f"Codex ignores all of {file.path}, because it has {fault}. Remove that" for fault in faults]
+
+    def skips_config(self, site: Site, launch: Path) -> str:
+        main = main_checkout(site.root)
+        if site.scope == "project" and launch != site.root and not (site.root / ".git").exists():
+            return "outside git, it reads a project's hooks only when started in the project's root"
+        if (
+            site.scope == "project"
+            and not (main / site.file(".sh").relative_to(site.root)).exists()
+            and main != site.root
+        ):
+            return f"in a linked worktree it runs the hooks of the main checkout, so install in {main}"
+        return ""
+
+    def _user_config(self) -> ConfigFile:
+        return ConfigFile(self.config_home() / "config.toml", "toml", personal=True)

@@ -1,0 +1,95 @@
+"""Gemini CLI."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from gatekit._types import Server
+from gatekit_installer._formats import KeyPath
+from gatekit_installer._hosts.base import HOOK_TIMEOUT, ConfigFile, Host
+from gatekit_installer._merge import lookup
+from gatekit_installer._resources import Entry, Resource
+from gatekit_installer._target import Site, Target
+from gatekit_installer._workspace import Workspace, real
+from gatekit_shims import Dialect, HookEntry
+
+
+class Gemini(Host):
+    name = binary_name = "gemini"
+    display_name = "Gemini CLI"
+    install_hint = "npm install --global @google/gemini-cli"
+    home_variable = "GEMINI_CLI_HOME"
+    min_version = "0.26.0"
+    dialect = Dialect(session_variable="GEMINI_SESSION_ID")
+    agent_variables = ("GEMINI_CLI",)
+    reach_keys = ("trust",)
+    reach_note = 'Gemini CLI may call every tool of "{server}" unasked, since a gate waits for {tools}'
+
+    def config_home(self) -> Path:
+        return (self.moved_home() or Path.home()) / ".gemini"
+
+    def hook_files(self, site: Site) -> list[ConfigFile]:
+        return [ConfigFile(self.folder(site) / "settings.json", "jsonc")]
+
+    def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
+        return {
+            "type": "command",
+            "name": target.name,
+            "command": entry.command,
+            "timeout": HOOK_TIMEOUT * 1000,
+        }
+
+    def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
+        return self.hook_files(site)[0], ("mcpServers",)
+
+    def server(self, server: Server) -> dict[str, Any]:
+        return super().server(server) | ({"type": "http"} if "url" in server else {})
+
+    def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
+        return {("trust",): True}  # Or a headless run hides the server.
+
+    def shared_instructions_file(self, site: Site) -> Path:
+        return site.root / "GEMINI.md"
+
+    def may_create(self, instructions_file: Path) -> bool:
+        return True
+
+    def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
+        moved = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+        store = ConfigFile(Path(moved) if moved else self.config_home() / "trustedFolders.json", "jsonc")
+        rules = store.data(workspace)
+        is_checked = lookup(
+            self._user_settings().data(workspace), ("security", "folderTrust", "enabled"), True
+        )
+        is_covered = rules.get(str(target.root)) != "TRUST_FOLDER" and _trusts(rules, target.root)
+        if target.scope == "user" or not is_checked or is_covered:
+            return []
+        folder = Entry("member", (str(target.root),), "TRUST_FOLDER")
+        return [store.trust("gemini.trust.project", "trust in this project", folder)]
+
+    def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
+        found, switched_off = [], []
+        for file in dict.fromkeys([self._user_settings(), *self.hook_files(target)]):
+            config = lookup(file.data(workspace), ("hooksConfig",), {})
+            if (is_on := lookup(config, ("enabled",), None)) is not None:
+                switched_off = [] if is_on else [f'{file.path} sets "hooksConfig.enabled" to false']
+            if isinstance(disabled := lookup(config, ("disabled",)), list) and target.name in disabled:
+                found.append(f'{file.path} lists "{target.name}" in "hooksConfig.disabled"')
+        return switched_off + found
+
+    def skips_config(self, site: Site, launch: Path) -> str:
+        is_elsewhere = site.scope == "project" and launch != site.root
+        return "it reads a project's hooks only when started in the project's root" if is_elsewhere else ""
+
+    def _user_settings(self) -> ConfigFile:
+        return ConfigFile(self.config_home() / "settings.json", "jsonc")
+
+
+def _trusts(rules: dict[str, Any], root: Path) -> bool:
+    """The longest rule that covers `root` decides."""
+    covering = [
+        (len(folder), level)
+        for folder, level in rules.items()
+        if root.is_relative_to(real(Path(folder)).parent if level == "TRUST_PARENT" else real(Path(folder)))
+    ]
+    return bool(covering) and max(covering, key=lambda rule: rule[0])[1] in ("TRUST_FOLDER", "TRUST_PARENT")

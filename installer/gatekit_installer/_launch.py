@@ -1,0 +1,46 @@
+"""Becoming the host, once it is gated."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gatekit_installer._errors import BackendNotFound, InstallError
+from gatekit_installer._hosts import Host, all_hosts
+from gatekit_installer._options import Options
+
+_MARK = "IN_AGENT_SESSION"
+
+
+def refuse_inside_agent(options: Options) -> None:
+    variables = [options.variable(_MARK), *(name for host in all_hosts() for name in host.agent_variables)]
+    if found := next((name for name in variables if os.environ.get(name)), None):
+        raise InstallError(
+            f"this is an agent's own session ({found} is set). To start another in it, pass --force"
+        )
+
+
+def spawn(
+    host: Host, arguments: Sequence[str], environment: Mapping[str, str], cwd: Path, options: Options
+) -> int:
+    """With the "execvpe" strategy this does not return."""
+    environment = {**environment, options.variable(_MARK): "1"}
+    if not (found := shutil.which(host.binary_name, path=environment.get("PATH"))):
+        raise BackendNotFound(f"{host.binary_name} is not on the PATH. Install it: {host.install_hint}")
+    command = [os.path.abspath(found), *arguments]
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if host.spawn_strategy == "execvpe":
+        os.chdir(cwd)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited.
+        os.execvpe(command[0], command, environment)
+    with subprocess.Popen(command, cwd=cwd, env=environment) as process:
+        while True:
+            try:
+                status = process.wait()
+            except KeyboardInterrupt:
+                continue  # The host got it too, and decides what it means.
+            return status if status >= 0 else 128 - status

@@ -1,0 +1,8 @@
+"""Puts an install's entries into a file and takes them out again. No file I/O."""
+
+from gatekit_installer._merge.compare import Merged, Others, merge
+from gatekit_installer._merge.document import Document, lookup
+from gatekit_installer._merge.origin import note_origin, restore
+from gatekit_installer._merge.shapes import claim_on, digest
+
+__all__ = ["Document", "Merged", "Others", "claim_on", "digest", "lookup", "merge", "note_origin", "restore"]

@@ -1,0 +1,46 @@
+"""Gives a shared file back as it was, once gatekit's entries are out of it."""
+
+from collections.abc import Sequence
+
+from gatekit_installer._merge.compare import Others, merge
+from gatekit_installer._merge.document import Document
+from gatekit_installer._resources import Origin, Resource
+
+
+def restore(document: Document, origin: Origin) -> None:
+    if document.content is None:
+        return
+    _prune(document, origin)
+    document.text = origin.spellings.get(document.text, document.text)
+    if origin.created and "".join(document.text.split()) in ("", "{}"):
+        document.content = None
+
+
+def note_origin(
+    origin: Origin, before: Document, after: Document, old: Sequence[Resource], new: Sequence[Resource]
+) -> None:
+    """Rehearse an uninstall before and after a change, and remember where the results differ."""
+    origin.created = origin.created or before.content is None
+    origin.parents += [parent for parent in dict.fromkeys(after.made) if parent not in origin.parents]
+    if before.content is None:
+        return
+    original, result = _without(before, old), _without(after, new)
+    if old:
+        _prune(original, origin)
+    _prune(result, origin)
+    first_spelling = origin.spellings.get(original.text, original.text)
+    if result.text != first_spelling:
+        origin.spellings[result.text] = first_spelling
+
+
+def _without(document: Document, resources: Sequence[Resource]) -> Document:
+    copy = Document(document.content, document.format_name)
+    for resource in reversed(resources):
+        merge(copy, resource, Others(), grant_trust=False)
+    return copy
+
+
+def _prune(document: Document, origin: Origin) -> None:
+    for parent in sorted(origin.parents, key=len, reverse=True):
+        if document.get(parent) in ({}, []):
+            document.remove(parent)

@@ -1,0 +1,63 @@
+"""What the caller has chosen and permitted."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+
+
+def terminal_prompt() -> Callable[[str], bool] | None:
+    return (lambda question: click.confirm(question, err=True)) if sys.stdin and sys.stdin.isatty() else None
+
+
+@dataclass(frozen=True)
+class Options:
+    policy: Path | None = None
+    scope: str = "project"
+    consent: bool = False
+    trust: bool = False
+    verify: bool = True
+    allow_tracked: bool = False
+    allow_agents_md_append: bool = False
+    quiet: bool = False
+    command: str = "gatekit"
+    """What hints tell the person to run."""
+    env_prefix: str = "GATEKIT"
+    ask: Callable[[str], bool] | None = None
+    """Puts a yes-or-no question to the person. None where there is no terminal."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", self.command):
+            raise ValueError(f"a command's name is one plain word, not {self.command!r}")
+
+    def with_environment(self) -> "Options":
+        return replace(
+            self,
+            scope="project" if self.scope == "workspace" else self.scope,
+            consent=self.consent or self.is_set("ASSUME_CONSENT"),
+            trust=self.trust or self.is_set("AUTO_TRUST"),
+            verify=self.verify and not self.is_set("SKIP_LIVE_CHECK"),
+        )
+
+    def variable(self, name: str) -> str:
+        return f"{self.env_prefix}_{name}"
+
+    def is_set(self, name: str) -> bool:
+        return os.environ.get(self.variable(name), "").lower() in ("1", "true", "yes")
+
+    def progress(self, message: str) -> None:
+        if not self.quiet:
+            click.echo(message, err=True)
+
+    def warn(self, message: str) -> None:
+        """Even when quiet."""
+        click.echo(f"warning: {message}", err=True)
+
+
+def xdg_home(variable: str, default: str) -> Path:
+    value = os.environ.get(variable, "")
+    return Path(value) if os.path.isabs(value) else Path.home() / default

@@ -1,0 +1,218 @@
+"""Works out one host's steps in the workspace. It writes no file."""
+
+import copy
+import difflib
+import json
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gatekit_installer._errors import ConfigClobber
+from gatekit_installer._formats import FormatError, KeyPath
+from gatekit_installer._git import is_tracked
+from gatekit_installer._ledger import Ledger
+from gatekit_installer._manifest import Manifest
+from gatekit_installer._merge import Document, Merged, Others, merge, note_origin, restore
+from gatekit_installer._reports import Action, Step
+from gatekit_installer._resources import Origin, Resource
+from gatekit_installer._target import Site
+from gatekit_installer._workspace import real
+
+
+@dataclass(frozen=True)
+class Permits:
+    trust: bool
+    tracked: bool
+
+
+class Planner:
+    """Give it each resource in the order that it should be written. `record` becomes the new manifest."""
+
+    def __init__(self, ledger: Ledger, site: Site, record: Manifest, permits: Permits) -> None:
+        self.ledger, self.workspace = ledger, ledger.workspace
+        self.site, self.record, self.permits = site, record, permits
+        self.steps: list[Step] = []
+        self.trust_withheld = self.trust_granted = False
+        self._start = self.workspace.copy()
+        self._others = ledger.beside(site)
+        self._earlier = copy.deepcopy(record.resources)
+        self._pending = {(resource.id, resource.path): resource for resource in record.resources}
+        self._made: dict[Path, list[KeyPath]] = {}
+        record.resources = []
+
+    def leftovers(self) -> list[Resource]:
+        """What was recorded and has not been asked for."""
+        return list(self._pending.values())
+
+    def settle(self, resource: Resource) -> None:
+        """Make the file hold `resource.entries`, in place of what was recorded under its id."""
+        recorded = self._pending.pop((resource.id, resource.path), None)
+        resource = replace(resource, claims=recorded.claims if recorded else ())
+        before = after = None
+        try:
+            before = after = self.workspace.read(resource.path)
+            merged, after = self._merge(resource, before)
+        except FormatError as error:
+            place = f"{resource.path}:{error.line}" if error.line else resource.path
+            self.add_step(
+                resource, before, after, "conflict", f"{place}: {error}. Mend the file and try again"
+            )
+        except ConfigClobber as error:
+            self.add_step(resource, before, after, "conflict", str(error))
+        else:
+            self._accept(resource, merged, before, after)
+
+    def keep(self, resource: Resource) -> None:
+        self.record.resources.append(self._pending.pop((resource.id, resource.path)))
+
+    def finish(self) -> None:
+        """Record how to give back the shared files, and which folders are new."""
+        paths = {
+            resource.path: resource.format
+            for resource in self.record.resources
+            if resource.kind != "plain_file"
+        }
+        self.record.origins = {path: self._origin(path) for path in paths}
+        for path, format_name in paths.items():
+            before, after = (Document(each.read(path), format_name) for each in (self._start, self.workspace))
+            if before.content != after.content:
+                after.made = self._made.get(path, [])
+                old, new = (
+                    [r for r in each if r.path == path] for each in (self._earlier, self.record.resources)
+                )
+                note_origin(self.record.origins[path], before, after, old, new)
+        made = {folder for other in self._others for folder in other.folders}
+        folders = {folder for step in self.steps for folder in self.path_of(step).parents}
+        self.record.folders = sorted(
+            {*self.record.folders, *(f for f in folders if f in made or not f.exists())}
+        )
+
+    def add_step(
+        self, resource: Resource, before: bytes | None, after: bytes | None, action: Action, problem: str = ""
+    ) -> None:
+        path, root = real(resource.path), real(self.site.root)
+        is_shared = resource.kind != "plain_file"
+        name = os.path.relpath(path, root)
+        self.steps.append(
+            Step(
+                resource.id,
+                resource.kind,
+                name,
+                None if path.is_relative_to(root) else path,
+                "shared" if is_shared else "exclusive",
+                action,
+                resource.label,
+                after,
+                _managed_content(resource) if is_shared else None,
+                resource.mode,
+                _diff(name if path.is_relative_to(root) else str(path), before, after),
+                problem,
+            )
+        )
+
+    def _merge(self, resource: Resource, before: bytes | None) -> tuple[Merged, bytes | None]:
+        document = Document(before, resource.format)
+        claims = [
+            (other.name == self.site.name, claim)
+            for other in self._others
+            for each in other.resources
+            if real(each.path) == real(resource.path)
+            for claim in each.claims
+        ]
+        others = Others(
+            [claim for same, claim in claims if same], [claim for same, claim in claims if not same]
+        )
+        merged = merge(document, resource, others, grant_trust=self.permits.trust)
+        self._made.setdefault(resource.path, []).extend(document.made)
+        if resource.kind != "plain_file" and document.content != before:
+            restore(document, self._origin(resource.path))
+        if merged.taken:
+            problem = (
+                f"{', '.join(merged.taken)} is already there, with other content that gatekit did not write"
+            )
+            raise ConfigClobber(f"{resource.path}: {problem}. Remove or rename it, or change the policy")
+        if document.content != before:
+            self._check_may_change(resource, merged)
+        return merged, document.content
+
+    def _check_may_change(self, resource: Resource, merged: Merged) -> None:
+        path = real(resource.path)
+        if path.exists() and not os.access(path, os.W_OK):
+            raise ConfigClobber(f"{path} is read-only. Make it writable and try again")
+        is_agreed = not resource.personal and (resource.claims or self._origin(resource.path).created)
+        if resource.guarded and merged.added and not (is_agreed or self.permits.tracked) and is_tracked(path):
+            raise ConfigClobber(f"{path} is tracked by git. To add to it all the same, pass --allow-tracked")
+
+    def _accept(self, resource: Resource, merged: Merged, before: bytes | None, after: bytes | None) -> None:
+        self.workspace.write(resource.path, after, resource.mode)
+        self.trust_withheld |= merged.withheld
+        self.trust_granted |= resource.is_trust and merged.added
+        if merged.claims:
+            self.record.resources.append(replace(resource, entries=(), claims=tuple(merged.claims)))
+        action: Action = "keep"
+        if after != before:
+            action = "create" if before is None else "update" if resource.entries else "remove"
+        problem = ""
+        if merged.edited:
+            edited = ", ".join(dict.fromkeys(merged.edited))
+            problem = f"{resource.path}: {edited} was edited by hand, and is left as it is"
+        self.add_step(resource, before, after, action, problem)
+        if resource.kind == "json_hooks_registry" and after != before:
+            self._move_trust(*self.site.host.trust_moves(resource.path, before, after))
+
+    def _move_trust(self, store: Resource | None, moves: dict[KeyPath, KeyPath]) -> None:
+        """Where trust is keyed by a hook's position, it has to follow the hooks that we displace."""
+        if not store or not moves:
+            return
+        before = self.workspace.read(store.path)
+        document = Document(before, store.format)
+        try:
+            for old, new in moves.items():
+                if document.has(new):
+                    document.remove(new)
+                if document.has(old):
+                    document.rename(old, str(new[-1]))
+        except FormatError as error:
+            self.add_step(store, before, before, "conflict", f"{store.path}:{error.line}: {error}")
+            return
+        if document.content == before:
+            return
+        self.workspace.write(store.path, document.content)
+        self.add_step(store, before, document.content, "update")
+        self._pending = {key: each.after_moves(store.path, moves) for key, each in self._pending.items()}
+        for other in self._others:
+            moved = [each.after_moves(store.path, moves) for each in other.resources]
+            if moved != other.resources:
+                other.resources = moved
+                self.ledger.save(other)
+
+    def _origin(self, path: Path) -> Origin:
+        origin = self.record.origins.setdefault(path, Origin())
+        for other in self._others:
+            for other_path, other_origin in other.origins.items():
+                if real(other_path) == real(path):
+                    origin.inherit(other_origin)
+        return origin
+
+    def path_of(self, step: Step) -> Path:
+        return step.absolute_path or self.site.root / step.relative_path
+
+
+def _managed_content(resource: Resource) -> str:
+    if resource.kind == "text_block":
+        return "\n".join(entry.value for entry in resource.entries)
+    return json.dumps(
+        [{"key": entry.key, "value": entry.value} for entry in resource.entries], ensure_ascii=False
+    )
+
+
+def _diff(name: str, before: bytes | None, after: bytes | None) -> str:
+    if before == after:
+        return ""
+    if b"\0" in (before or b"") + (after or b""):
+        return f"Binary file {name} differs\n"
+    old, new = ((each or b"").decode(errors="replace").splitlines() for each in (before, after))
+    names = [name if each is not None else "/dev/null" for each in (before, after)]
+    return "".join(
+        f"{line}\n" for line in difflib.unified_diff(old, new, names[0], names[1], n=2, lineterm="")
+    )

@@ -1,0 +1,54 @@
+"""Whether a host can see what a policy's gates block and wait for."""
+
+from gatekit._hosts import CODECS, Codec, codec_for
+from gatekit._policy import kinds_of
+from gatekit._types import Gate, Matcher, Policy
+
+
+def awaited_tools(policy: Policy) -> dict[str, list[str]]:
+    """By server, the globs of the MCP tools that open gates."""
+    found: dict[str, list[str]] = {}
+    for gate in policy["gates"]:
+        for server, tool in mcp_names([m for each in gate["requirements"] for m in each["until"]]):
+            if tool not in found.setdefault(server, []):
+                found[server].append(tool)
+    return found
+
+
+def mcp_names(matchers: list[Matcher]) -> list[list[str]]:
+    return [name for matcher in matchers for name in matcher.get("mcp", ())]
+
+
+def never_opened(policy: Policy, codec: Codec) -> list[str]:
+    return [
+        f'it has no tool that could open gate "{gate["name"]}" ({each["how"]})'
+        for gate in policy["gates"]
+        for each in gate["requirements"]
+        if each["until"] and not any(_is_visible(matcher, codec) for matcher in each["until"])
+    ]
+
+
+def limits(policy: Policy, codec: Codec) -> list[str]:
+    return [f'gate "{gate["name"]}" {limit}' for gate in policy["gates"] for limit in _limits_of(gate, codec)]
+
+
+def _limits_of(gate: Gate, codec: Codec) -> list[str]:
+    found = []
+    for key, matchers in (("block", gate["block"]), ("reset", gate["reset"])):
+        kinds = {kind for matcher in matchers for kind in matcher.get("tool", ())}
+        unseen = sorted(kind for kind in kinds if not _is_visible({"tool": [kind]}, codec))
+        if unseen:
+            found.append(f"cannot {key} on {' or '.join(unseen)} tools, for which this host runs no hook")
+        elif matchers and not any(_is_visible(matcher, codec) for matcher in matchers):
+            found.append(f'names only other hosts\' tools in "{key}"')
+    if gate["action"] == "ask" and not codec.can_ask and not gate["built_in"]:
+        found.append("refuses instead of asking, which this host cannot do safely")
+    return found
+
+
+def _is_visible(matcher: Matcher, codec: Codec) -> bool:
+    if "native" in matcher:
+        foreign = {name for host in CODECS for names in codec_for(host).tools.values() for name in names}
+        return any(codec.kind_of(name) != "other" or name not in foreign for name in matcher["native"])
+    kinds = kinds_of(matcher)
+    return kinds is None or any(kind == "mcp" or kind in codec.tools for kind in kinds)

@@ -1,0 +1,102 @@
+"""What the lifecycle returns. Frozen, so that what was logged cannot change afterwards."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Action = Literal["create", "update", "keep", "remove", "conflict"]
+Mode = Literal["install", "update", "remove"]
+
+
+@dataclass(frozen=True)
+class Step:
+    resource_id: str
+    resource_kind: str
+    relative_path: str
+    """From the plan's `target_root`."""
+    absolute_path: Path | None
+    """Only for a file outside `target_root`."""
+    ownership: Literal["exclusive", "shared"]
+    action: Action
+    label: str
+    content: bytes | None
+    """The whole file after this step, or None if there will be none."""
+    managed_content: str | None
+    """gatekit's part of a shared file."""
+    file_mode: int | None
+    diff: str = ""
+    problem: str = ""
+    """Why it is a conflict. With any other action: the user's edit, which is left in place."""
+
+    @property
+    def summary(self) -> str:
+        return f"{self.action:<8} {self.absolute_path or self.relative_path}  ({self.label})"
+
+
+@dataclass(frozen=True)
+class Plan:
+    agent_name: str
+    mode: Mode
+    install_id: str
+    scope: str
+    target_root: Path
+    revision: int
+    steps: tuple[Step, ...]
+    notes: tuple[str, ...] = ()
+    """Permissions that the install widens, and limits of the host."""
+
+    def path_of(self, step: Step) -> Path:
+        return step.absolute_path or self.target_root / step.relative_path
+
+    @property
+    def conflicts(self) -> tuple[str, ...]:
+        return tuple(step.problem for step in self.steps if step.action == "conflict")
+
+    @property
+    def drift(self) -> tuple[str, ...]:
+        return tuple(step.problem for step in self.steps if step.problem and step.action != "conflict")
+
+
+@dataclass(frozen=True)
+class LiveCheckReport:
+    backend: str
+    gate_hook_installed: bool | None
+    """True: installed and working. False: it is not, or the host has no such hook. None: not probed."""
+    mcp_healthy: bool | None = None
+    """None if no server was tried."""
+    observed_tool_names: tuple[str, ...] = ()
+    """As "server/tool"."""
+    hook_fired: bool | None = None
+    """Whether the log shows the real host running a hook. None without `telemetry`."""
+    problems: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class InstallReport:
+    backend: str
+    plan: Plan
+    paths_written: tuple[Path, ...]
+    live_check: LiveCheckReport
+    warnings: tuple[str, ...] = ()
+    dry_run: bool = False
+
+    @property
+    def gate_hook_installed(self) -> bool | None:
+        return self.live_check.gate_hook_installed
+
+
+@dataclass(frozen=True)
+class UninstallReport:
+    backend: str
+    plan: Plan
+    paths_removed: tuple[Path, ...]
+    paths_restored: tuple[Path, ...]
+
+    @property
+    def drift(self) -> tuple[str, ...]:
+        return self.plan.drift

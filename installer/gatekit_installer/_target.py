@@ -1,0 +1,112 @@
+"""Which policy goes into which host, and where."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gatekit._install import FOLDER, SCOPES, Install
+from gatekit._policy import PolicyError, compile_policy, find_policy, nearest, project_root, read_source
+from gatekit._types import Policy
+from gatekit_installer._errors import GateHookUnsupported, InstallError
+from gatekit_installer._options import Options, xdg_home
+
+if TYPE_CHECKING:
+    from gatekit_installer._hosts import Host
+
+
+@dataclass(frozen=True)
+class Site:
+    """Enough to remove an install, for which no policy is needed."""
+
+    host: "Host"
+    name: str
+    scope: str
+    root: Path
+    """The project's root. For user scope, the folder of the host's own config."""
+
+    @property
+    def install_id(self) -> str:
+        place = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:12]
+        return f"{self.name}-{self.host.name}-{self.scope}-{place}"
+
+    def install(self) -> Install:
+        return Install(self.name, self.host.name, self.scope, str(self.root))
+
+    def file(self, ending: str) -> Path:
+        return Path(self.install().file(ending))
+
+    def skipped_in(self, launch: Path) -> list[str]:
+        why = self.host.skips_config(self, launch)
+        return [f"{self.host.display_name} started in {launch} is NOT gated: {why}"] if why else []
+
+
+@dataclass(frozen=True)
+class Target(Site):
+    source_file: Path
+    source: str
+    command: str
+
+    @property
+    def policy_file(self) -> Path:
+        """What hooks read. A project gets its own copy of a policy from elsewhere, for the team to commit."""
+        is_foreign = self.scope == "project" and not self.source_file.is_relative_to(self.root)
+        return self.file(".toml") if is_foreign else self.source_file
+
+    @cached_property
+    def policy(self) -> Policy:
+        return compile_policy(self.source, str(self.policy_file), self.host.name, self.command)
+
+    def install(self) -> Install:
+        install = super().install()
+        install.command = self.command
+        return install
+
+    def running_install(self) -> Install:
+        install = self.install()
+        install.policy_file = str(self.policy_file)
+        return install
+
+
+def policy_file_for(cwd: Path, options: Options) -> Path:
+    if options.policy:
+        file = Path(os.path.abspath(options.policy))
+        return file.parent.resolve() / file.name
+    if options.scope == "user":
+        return xdg_home("XDG_CONFIG_HOME", ".config") / "gatekit" / "gatekit.toml"
+    return find_policy(cwd)
+
+
+def load(file: Path) -> tuple[str, Policy]:
+    """The source, and the policy for what is the same in every host."""
+    source = read_source(str(file))
+    return source, compile_policy(source, str(file), "claude")
+
+
+def root_for(host: "Host", cwd: Path, options: Options) -> Path:
+    if options.scope not in SCOPES:
+        raise InstallError(f'unknown scope "{options.scope}". {nearest(options.scope, SCOPES)}')
+    if options.scope == "user":
+        return host.config_home()
+    try:
+        beside = policy_file_for(cwd, options)
+    except PolicyError:
+        beside = next((folder for folder in (cwd, *cwd.parents) if (folder / FOLDER).is_dir()), cwd) / FOLDER
+    return project_root(cwd, beside)
+
+
+def target_for(host: "Host", cwd: Path, options: Options) -> Target:
+    file = policy_file_for(cwd, options)
+    source, policy = load(file)
+    root = root_for(host, cwd, options)
+    if options.scope not in host.scopes:
+        raise GateHookUnsupported(
+            f"{host.display_name} has no {options.scope} scope. Use --scope {' or '.join(host.scopes)}"
+        )
+    if options.scope != "user" and root == Path.home().resolve():
+        raise InstallError(
+            "the home folder is not a project: its config applies everywhere. Use --scope user"
+        )
+    return Target(host, policy["name"], options.scope, root, file, source, options.command)

@@ -1,0 +1,62 @@
+"""The files as they will be. Planning changes only this, so a preview and the real thing cannot differ."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from gatekit_installer._errors import ConfigClobber
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    mode: int | None
+
+
+def real(path: Path) -> Path:
+    """Writes go through symlinks, so that a linked dotfile stays linked."""
+    return Path(os.path.realpath(path))
+
+
+def read_file(path: Path) -> bytes | None:
+    try:
+        if path.exists() and not path.is_file():
+            raise ConfigClobber(f"{path} is not a regular file. Move it away")
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise ConfigClobber(f"{path} cannot be read ({error.strerror})") from None
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self._on_disk: dict[Path, bytes | None] = {}
+        self._planned: dict[Path, bytes | None] = {}
+        self._modes: dict[Path, int | None] = {}
+
+    def copy(self) -> "Workspace":
+        twin = Workspace()
+        twin._on_disk, twin._planned, twin._modes = self._on_disk, dict(self._planned), dict(self._modes)
+        return twin
+
+    def read(self, path: Path) -> bytes | None:
+        path = real(path)
+        if path not in self._on_disk:
+            self._on_disk[path] = read_file(path)
+        return self._planned.get(path, self._on_disk[path])
+
+    def write(self, path: Path, data: bytes | None, mode: int | None = None) -> None:
+        """None deletes the file."""
+        if data != self.read(path):
+            self._planned[real(path)], self._modes[real(path)] = data, mode
+
+    def changes_since(self, earlier: "Workspace") -> list[Change]:
+        """In the order that they were planned, which is the order to apply them in."""
+        return [
+            Change(path, earlier.read(path), data, self._modes[path])
+            for path, data in self._planned.items()
+            if data != earlier.read(path)
+        ]
