@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.agent import AGENTS, HOSTS
 from tests.support.sandbox import Sandbox
 
 
@@ -7,3 +8,19 @@ from tests.support.sandbox import Sandbox
 def sandbox(tmp_path_factory):
     # Not tmp_path: a test's name in the project's path would reach the shim's word filter.
     return Sandbox(tmp_path_factory.mktemp("box"))
+
+
+@pytest.fixture(params=HOSTS)
+def host_name(request):
+    return request.param
+
+
+@pytest.fixture
+def gated(sandbox, host_name):
+    """Installs a policy for each host in turn, and returns a session of that host."""
+
+    def install(policy):
+        sandbox.install(policy, host_name)
+        return AGENTS[host_name](sandbox)
+
+    return install

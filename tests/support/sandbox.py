@@ -114,3 +114,35 @@ class Sandbox:
     def commit_all(self):
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message=Save")
+
+    def install(self, policy, *arguments):
+        """Without running a host or a server."""
+        self.write("gatekit.toml", policy)
+        return self.gatekit("install", *arguments, "--yes", "--trust", "--no-verify")
+
+    def fake_hosts(self, version="9.0.0"):
+        """Enough of each host for the installer to find it and read its version."""
+        for name in ("claude", "codex", "gemini"):
+            self.program(name, f'[ "$1" = --version ] && echo "{name} {version}"')
+
+    def python_project(self):
+        """A committed repository, and a `pytest` that fails while the file `red` exists."""
+        self.init_git()
+        self.write("src/app.py", "answer = 1\n")
+        self.write("README.md", "# App\n")
+        self.commit_all()
+        self.program("pytest", f"! test -e {shlex.quote(str(self.project / 'red'))}")
+
+    @property
+    def state(self):
+        return self.home / ".local/state/gatekit"
+
+    def snapshot(self):
+        """Every file and folder of the project and the home, but for git's objects and gatekit's own state."""
+        found = {}
+        for path in sorted([*self.project.rglob("*"), *self.home.rglob("*")]):
+            is_gits = ".git" in path.parts and path.name != "exclude"
+            if not is_gits and not path.is_relative_to(self.home / ".local"):
+                content = os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes()
+                found[str(path.relative_to(self.root))] = (content, path.lstat().st_mode)
+        return found
