@@ -1,0 +1,9 @@
+import pytest
+
+from tests.hosts.drivers import DRIVERS
+from tests.hosts.host import Host
+
+
+@pytest.fixture(params=DRIVERS)
+def host(request, sandbox):
+    return Host(request.param, sandbox)

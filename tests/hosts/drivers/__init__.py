@@ -1,0 +1,30 @@
+"""Run a real coding agent headless against a scripted model on loopback."""
+
+from .claude import Claude
+from .codex import Codex
+from .driver import Driver
+from .gemini import Gemini
+from .session import play
+from .steps import Compact, EndTurn, Mcp, Native, Parallel, Read, Shell, Step, Subagent, Write
+from .transcript import Conversation, PlayError, Transcript
+
+DRIVERS: dict[str, Driver] = {"claude": Claude(), "codex": Codex(), "gemini": Gemini()}
+
+__all__ = [
+    "DRIVERS",
+    "Compact",
+    "Conversation",
+    "Driver",
+    "EndTurn",
+    "Mcp",
+    "Native",
+    "Parallel",
+    "PlayError",
+    "Read",
+    "Shell",
+    "Step",
+    "Subagent",
+    "Transcript",
+    "Write",
+    "play",
+]

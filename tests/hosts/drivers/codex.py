@@ -1,0 +1,148 @@
+"""Codex CLI, on the OpenAI Responses API.
+
+A tool in a namespace is named NAMESPACE.TOOL here, in Native steps too.
+"""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .driver import Driver, Launch
+from .messages import Call, Json, Message, Reply, Request, new_id
+from .server import Post, Response, event_stream
+from .steps import Action, Mcp, Native, Read, Shell, Write
+
+SETTINGS = (
+    'model_provider="mock"',
+    'approval_policy="never"',
+    'sandbox_mode="danger-full-access"',
+    # With these two off, only the model's URL is contacted.
+    "analytics.enabled=false",
+    "features.plugins=false",
+    # A login shell would swap the PATH that the caller gave for the one in /etc/profile.
+    "allow_login_shell=false",
+    # Or a slow MCP server misses the first step.
+    "mcp_optional_startup_grace_ms=20000",
+)
+SPAWN_AGENT = "collaboration.spawn_agent"
+WAIT_AGENT = "collaboration.wait_agent"
+STILL_RUNNING = re.compile(r'(?:^Process running with session ID |[{,]"session_id":)(\d+)', re.MULTILINE)
+
+
+class Codex(Driver):
+    full_context_tokens = 990_000
+
+    def command(self, launch: Launch) -> list[str]:
+        provider = (
+            f'model_providers.mock={{name="mock",base_url="{launch.url}/v1",wire_api="responses",'
+            'env_key="MOCK_API_KEY",request_max_retries=0,stream_max_retries=0}'
+        )
+        return [
+            *("codex", "exec", "--skip-git-repo-check"),
+            *(word for setting in (provider, *SETTINGS) for word in ("-c", setting)),
+            *launch.flags,
+            *(["resume", "--last"] if launch.resume else []),
+            launch.prompt,
+        ]
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {"MOCK_API_KEY": "made-up"}
+
+    def wire_name(self, server: str, tool: str) -> str:
+        return _identifier(f"mcp__{server}__{tool}")
+
+    def call(self, action: Action, cwd: Path) -> Call:
+        match action:
+            case Shell(command, background):
+                # There is no background mode: the model just stops waiting.
+                return Call("exec_command", {"cmd": command} | ({"yield_time_ms": 250} if background else {}))
+            case Write(path, content):
+                lines = "".join(f"+{line}\n" for line in content.splitlines())
+                return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")
+            case Read(path):
+                return self.call(Shell(shlex.join(["cat", path])), cwd)
+            case Mcp(server, tool, arguments):
+                return Call(f"mcp__{_identifier(server)}.{_identifier(tool)}", arguments)
+            case Native(name, native_arguments):
+                return Call(name, native_arguments)
+
+    def delegate(self, task: str) -> Call:
+        return Call(SPAWN_AGENT, {"task_name": new_id("task"), "message": task})
+
+    def wait_for(self, call: Call, output: str, request: Request) -> Call | None:
+        if isinstance(call.arguments, str):
+            return None
+        if call.name == SPAWN_AGENT:
+            refused = not output.startswith("{")
+            reported = f"/{call.arguments.get('task_name')}\nPayload:" in request.prompts()
+            return None if refused or reported else Call(WAIT_AGENT, {})
+        in_foreground = call.name == "exec_command" and "yield_time_ms" not in call.arguments
+        if in_foreground and (running := STILL_RUNNING.search(output)):
+            return Call("write_stdin", {"session_id": int(running[1])})
+        return None
+
+    def respond(self, post: Post, model: Callable[[Request], Reply]) -> Response:
+        kind = json.loads(post.headers.get("x-codex-turn-metadata", "{}")).get("request_kind", "turn")
+        reply = model(Request(post.body, list(_history(post.body)), is_turn=kind == "turn"))
+        offered = set(_offered_tools(post.body))
+        items = [_call_item(call, offered) for call in reply.calls] or [_text_item(reply.text)]
+        usage = {
+            "input_tokens": reply.input_tokens,
+            "output_tokens": 1,
+            "total_tokens": reply.input_tokens + 1,
+        }
+        response = {"id": new_id("resp")}
+        return event_stream(
+            [
+                {"type": "response.created", "response": response},
+                *({"type": "response.output_item.done", "item": item} for item in items),
+                {"type": "response.completed", "response": {**response, "usage": usage}},
+            ]
+        )
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]", "_", name)
+
+
+def _text(content: str | list[Json]) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(b.get("text") or b.get("encrypted_content") or json.dumps(b) for b in content)
+
+
+def _history(body: Json) -> Iterator[Message]:
+    for item in body["input"]:
+        kind = item.get("type", "message")
+        if kind.endswith("_output"):
+            yield Message(_text(item.get("output", item.get("tools", ""))), call_id=item["call_id"])
+        elif kind.endswith("_call") or item.get("role") == "assistant":
+            yield Message(from_model=True)
+        elif item.get("content"):
+            yield Message(_text(item["content"]))
+
+
+def _offered_tools(body: Json) -> Iterator[str]:
+    for holder in (body, *body["input"]):
+        for tool in holder.get("tools") or []:
+            prefix = f"{tool['name']}." if tool["type"] == "namespace" and tool["name"] != "functions" else ""
+            yield from (prefix + inner["name"] for inner in tool.get("tools", [tool]) if "name" in inner)
+
+
+def _call_item(call: Call, offered: set[str]) -> Json:
+    if "exec" in offered and call.name not in offered:
+        # Code mode: the model reaches most tools only from JavaScript.
+        source = f"text(await tools.{call.name.replace('.', '__')}({json.dumps(call.arguments)}));"
+        call = Call("exec", source, call.id)
+    namespace, _, name = call.name.rpartition(".")
+    item = {"call_id": call.id, "name": name} | ({"namespace": namespace} if namespace else {})
+    if isinstance(call.arguments, str):
+        return item | {"type": "custom_tool_call", "input": call.arguments}
+    return item | {"type": "function_call", "arguments": json.dumps(call.arguments)}
+
+
+def _text_item(text: str) -> Json:
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "id": new_id("msg"), "role": "assistant", "content": content}

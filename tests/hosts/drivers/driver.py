@@ -1,0 +1,54 @@
+"""What each host's module provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .messages import Call, Reply, Request
+from .server import Post, Response
+from .steps import Action, Step
+
+
+@dataclass(frozen=True)
+class Launch:
+    url: str
+    prompt: str
+    steps: Sequence[Step]
+    resume: bool
+    flags: Sequence[str]
+
+
+class Driver(ABC):
+    """One host's command line, tool names and model API. It keeps no state."""
+
+    full_context_tokens: int
+    """A token count at which the host compacts, rather than carrying on or giving up."""
+
+    @abstractmethod
+    def command(self, launch: Launch) -> list[str]:
+        """The headless command. It may approve tool calls, but never a folder or a hook."""
+
+    @abstractmethod
+    def environment(self, url: str) -> dict[str, str]:
+        """The variables that the host needs to use the model at `url`."""
+
+    @abstractmethod
+    def wire_name(self, server: str, tool: str) -> str:
+        """The name under which the model and the hooks know an MCP tool."""
+
+    @abstractmethod
+    def call(self, action: Action, cwd: Path) -> Call:
+        """The call that carries out an action."""
+
+    @abstractmethod
+    def delegate(self, task: str) -> Call:
+        """The call that starts a subagent."""
+
+    def wait_for(self, call: Call, output: str, request: Request) -> Call | None:
+        """A call that waits for the work that `call` began, unless the latest `output` shows it is over."""
+        return None
+
+    @abstractmethod
+    def respond(self, post: Post, model: Callable[[Request], Reply]) -> Response:
+        """Answer one request to the host's model API."""

@@ -1,0 +1,94 @@
+"""Gemini CLI, on the Gemini API."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .driver import Driver, Launch
+from .messages import Call, Json, Message, Reply, Request, strings_in
+from .server import Post, Response, event_stream, json_response
+from .steps import Action, Mcp, Native, Read, Shell, Write
+
+MAX_TOOL_NAME = 63
+
+
+class Gemini(Driver):
+    full_context_tokens = 990_000
+
+    def command(self, launch: Launch) -> list[str]:
+        return [
+            # A fixed model spares the requests that would choose one.
+            *("gemini", "--model", "gemini-2.5-flash"),
+            *([] if "--approval-mode" in launch.flags else ["--approval-mode", "yolo"]),
+            *(["--resume", "latest"] if launch.resume else []),
+            *launch.flags,
+            *("--prompt", launch.prompt),
+        ]
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {
+            "GOOGLE_GEMINI_BASE_URL": url,
+            "GEMINI_API_KEY": "made-up",
+            # A base URL alone selects an auth type that the host then refuses.
+            "GEMINI_CLI_AUTH_OVERRIDE": "gemini-api-key",
+            "GEMINI_CLI_NO_RELAUNCH": "1",
+        }
+
+    def wire_name(self, server: str, tool: str) -> str:
+        name = re.sub(r"[^A-Za-z0-9_.:-]", "_", "mcp_" + f"{server}_{tool}".removeprefix("mcp_"))
+        return name if len(name) <= MAX_TOOL_NAME else f"{name[:30]}...{name[-30:]}"
+
+    def call(self, action: Action, cwd: Path) -> Call:
+        match action:
+            case Shell(command, background):
+                return Call("run_shell_command", {"command": command, "is_background": background})
+            case Write(path, content):
+                return Call("write_file", {"file_path": path, "content": content})
+            case Read(path):
+                return Call("read_file", {"file_path": path})
+            case Mcp(server, tool, arguments):
+                return Call(self.wire_name(server, tool), arguments)
+            case Native(name, native_arguments):
+                return Call(name, native_arguments)
+
+    def delegate(self, task: str) -> Call:
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
+
+    def respond(self, post: Post, model: Callable[[Request], Reply]) -> Response:
+        if post.path.endswith(":countTokens"):
+            return json_response({"totalTokens": 10})
+        tools = post.body.get("tools", [])
+        offered = {function["name"] for tool in tools for function in tool.get("functionDeclarations", [])}
+        reply = model(Request(post.body, list(_history(post.body)), is_turn=bool(offered)))
+        if not reply.calls and "complete_task" in offered:  # The only way for a subagent to end.
+            reply = Reply([Call("complete_task", {"result": {"response": reply.text}})])
+        answer = _answer(reply)
+        return (
+            event_stream([answer]) if post.path.endswith(":streamGenerateContent") else json_response(answer)
+        )
+
+
+def _history(body: Json) -> Iterator[Message]:
+    for content in body["contents"]:
+        for part in content.get("parts", []):
+            if result := part.get("functionResponse"):
+                # The host puts the tool's name in front of some ids.
+                call_id = result.get("id", "").removeprefix(f"{result['name']}__")
+                yield Message("\n".join(strings_in(result["response"])), call_id=call_id)
+            else:
+                yield Message(part.get("text", ""), from_model=content.get("role") == "model")
+
+
+def _answer(reply: Reply) -> Json:
+    calls: list[Json] = [
+        {"functionCall": {"id": c.id, "name": c.name, "args": c.arguments}} for c in reply.calls
+    ]
+    content = {"role": "model", "parts": calls or [{"text": reply.text}]}
+    return {
+        "candidates": [{"content": content, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": reply.input_tokens,
+            "candidatesTokenCount": 1,
+            "totalTokenCount": reply.input_tokens + 1,
+        },
+    }

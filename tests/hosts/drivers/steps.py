@@ -1,0 +1,83 @@
+"""What the scripted model does, in terms that hold for every host."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Shell:
+    command: str
+    background: bool = False
+
+
+@dataclass(frozen=True)
+class Write:
+    path: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Read:
+    path: str
+
+
+@dataclass(frozen=True)
+class Mcp:
+    server: str
+    tool: str
+    arguments: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Native:
+    """Call a tool by the host's own name. Text in place of a mapping goes to a free-form tool."""
+
+    name: str
+    arguments: Mapping[str, object] | str
+
+
+@dataclass(frozen=True, init=False)
+class Subagent:
+    """Have a subagent play these steps, and wait for it."""
+
+    steps: tuple[Step, ...]
+
+    def __init__(self, *steps: Step) -> None:
+        object.__setattr__(self, "steps", steps)
+
+
+@dataclass(frozen=True, init=False)
+class Parallel:
+    """Make several calls in one reply. Each has a result of its own."""
+
+    steps: tuple[Action | Subagent, ...]
+
+    def __init__(self, *steps: Action | Subagent) -> None:
+        object.__setattr__(self, "steps", steps)
+
+
+@dataclass(frozen=True)
+class EndTurn:
+    """Try to end the turn. Later steps run only if the host sends a follow-up."""
+
+
+@dataclass(frozen=True)
+class Compact:
+    """Report a full context window, so that the host compacts the conversation.
+
+    Gemini CLI compacts only earlier turns, so there this cannot be in a session's first turn.
+    """
+
+
+Action = Shell | Write | Read | Mcp | Native
+Step = Action | Subagent | Parallel | EndTurn | Compact
+
+
+def walk(steps: Iterable[Step]) -> Iterator[Step]:
+    """Yield every step, nested ones included."""
+    for step in steps:
+        yield step
+        if isinstance(step, Parallel | Subagent):
+            yield from walk(step.steps)

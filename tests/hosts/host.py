@@ -1,0 +1,45 @@
+"""One pinned host, set up to run in a sandbox."""
+
+import json
+import shutil
+from pathlib import Path
+
+from tests.hosts.drivers import DRIVERS, Compact, play
+
+INSTALLED = Path(__file__).parents[2] / ".hosts" / "node_modules" / ".bin"
+
+
+class Host:
+    """`options` are those of `drivers.play`: prompt, flags and timeout."""
+
+    def __init__(self, name, sandbox):
+        self.name = name
+        self.wire_name = DRIVERS[name].wire_name
+        self._sandbox = sandbox
+        self._latest_cwd = None
+        for program, found in ((name, shutil.which(INSTALLED / name)), ("node", shutil.which("node"))):
+            if not found:
+                raise FileNotFoundError(f"{program} is missing: run these tests with `make test-hosts`")
+            (sandbox.bin / program).unlink(missing_ok=True)
+            (sandbox.bin / program).symlink_to(found)
+        if name == "gemini":
+            # No flag or variable stops it from reporting usage where there is a network.
+            settings = {"privacy": {"usageStatisticsEnabled": False}}
+            sandbox.write(sandbox.home / ".gemini/settings.json", json.dumps(settings))
+
+    def play(self, *steps, cwd=None, **options):
+        """Start a new session. A relative `cwd` is taken from the project."""
+        self._latest_cwd = self._sandbox.project / (cwd or ".")
+        return self._run(steps, **options)
+
+    def resume(self, *steps, **options):
+        """Continue the latest session with a new prompt."""
+        assert self._latest_cwd, "there is no session to resume"
+        return self._run(steps, resume=True, **options)
+
+    def compact(self):
+        """Resume the latest session only to compact it. Raises unless the host did."""
+        return self.resume(Compact())
+
+    def _run(self, steps, **options):
+        return play(DRIVERS[self.name], steps, cwd=self._latest_cwd, env=self._sandbox.env, **options)

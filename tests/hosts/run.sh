@@ -1,0 +1,53 @@
+#!/bin/sh
+# Usage: run.sh COMMAND [ARGUMENT...]
+# Installs the pinned hosts into .hosts/, then runs COMMAND, cut off from the network where possible.
+set -eu
+
+here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+hosts=${here%/tests/hosts}/.hosts
+
+say() {
+    printf 'run.sh: %s\n' "$1" >&2
+}
+
+fail() {
+    say "$1"
+    exit 1
+}
+
+pins() {
+    cat "$here/package.json" "$here/package-lock.json"
+}
+
+install_hosts() {
+    command -v npm >/dev/null || fail 'npm is needed to install the hosts, and is not on PATH'
+    say "installing the hosts into $hosts"
+    mkdir -p "$hosts"
+    rm -f "$hosts/installed"
+    cp "$here/package.json" "$here/package-lock.json" "$hosts"
+    (
+        cd "$hosts"
+        # npm 10 ignores allowScripts, and would compile two add-ons that Gemini CLI runs without.
+        npm ci --ignore-scripts --include=optional --no-audit --no-fund
+        # Claude Code's script puts its native binary in place.
+        npm rebuild --ignore-scripts=false @anthropic-ai/claude-code
+    ) >&2
+    pins >"$hosts/installed"
+}
+
+[ $# -gt 0 ] || fail 'usage: run.sh COMMAND [ARGUMENT...]'
+node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null ||
+    fail 'the hosts need Node.js 20 or later on PATH'
+pins | cmp -s - "$hosts/installed" || install_hosts
+
+# An ordinary user's PATH often lacks the folders that hold `ip`.
+loopback_up="PATH=\$PATH:/usr/sbin:/sbin ip link set lo up"
+# The first form needs root; the second, unprivileged user namespaces.
+for options in -n -rn; do
+    if unshare "$options" sh -c "$loopback_up" 2>/dev/null; then
+        say 'running in a network namespace with only loopback'
+        exec unshare "$options" sh -c "$loopback_up"' && exec "$@"' sh "$@"
+    fi
+done
+say 'running with the network as it is: this machine gives no network namespace'
+exec "$@"
