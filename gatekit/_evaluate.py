@@ -100,7 +100,7 @@ def _play(scene: Scene, problem: str) -> None:
             scene.answer.clear()  # A refusal that was not counted must not stand for one that was.
             _advance(scene)
     if session.fault and not any(session.fault in notice for notice in scene.answer.notices):
-        scene.answer.notices.append(f"gatekit: {session.fault}.")
+        scene.answer.announce(f"gatekit: {session.fault}.")
         scene.log("error", "", session.fault)
     if not scene.answer.decision and any(handler["event"] == kind for handler in scene.policy["handlers"]):
         _run_handlers(scene)

@@ -57,6 +57,12 @@ class Answer:
         self.reasons.clear()
         self.context.clear()
 
+    def announce(self, notice: str) -> None:
+        """Tell the person, and the model too: a headless Codex shows notices to no one."""
+        if notice not in self.notices:
+            self.notices.append(notice)
+            self.context += [] if any(notice in reason for reason in self.reasons) else [notice]
+
     def refuse(self, decision: str, reason: str) -> None:
         self.decision = "deny" if self.decision == "deny" else decision
         if reason not in self.reasons:

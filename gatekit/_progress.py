@@ -40,12 +40,15 @@ def before_call(scene: "Scene", acts: Acts) -> None:
             _shut(scene, gate)
         for requirement in gate["requirements"]:
             openers = [matcher for matcher in requirement["until"] if is_noted(gate, requirement, matcher)]
+            if not acts.possible(openers):
+                continue
+            notes = scene.notes_on(acts.call)
+            notes["folder"] = acts.folder
             try:
                 for _, act in acts.matching(openers, surely=True):
-                    fingerprint = _fingerprint(scene, requirement, act)
-                    scene.notes_on(acts.call).update({"folder": acts.folder, requirement["key"]: fingerprint})
+                    notes[requirement["key"]] = _fingerprint(scene, requirement, act)
             except CannotJudgeError as error:
-                scene.notes_on(acts.call)[requirement["key"]] = f"{_SPOILED}{error}"
+                notes[requirement["key"]] = f"{_SPOILED}{error}"
 
 
 def is_noted(gate: "Gate", requirement: "Requirement", opener: "Matcher") -> bool:
@@ -56,6 +59,8 @@ def is_noted(gate: "Gate", requirement: "Requirement", opener: "Matcher") -> boo
 
 def after_call(scene: "Scene", acts: Acts) -> None:
     notes = scene.take_notes(acts.call)
+    if "folder" in notes and scene.tree_of(notes["folder"]) != scene.tree_of(acts.folder):
+        notes = {}  # It ran in another worktree than the host had shown, so these are of the wrong files.
     scene.answer.context += [text for key, text in notes.items() if key.startswith("warning ")]
     for gate in scene.policy["gates"]:
         if resets := _resets(gate, acts):

@@ -33,9 +33,12 @@ class Scene:
         return self.session.state
 
     def acts_of(self, call: Call) -> Acts:
-        # After a call, Claude Code reports the folder where the line ended.
-        noted = {} if self.event.kind == PRE_TOOL else self.state.running.get(_key_of(call), {})
-        return Acts(call, noted.get("folder") or absolute(call.folder, self.cwd), self.project, self.codec)
+        folder = ""
+        if self.event.kind != PRE_TOOL and call.kind == "shell":
+            # By now, the payload's cwd may be where the line ended.
+            noted = self.state.running.get(_key_of(call), {}).get("folder", "")
+            folder = self.codec.started_in(self.event, call) or noted
+        return Acts(call, absolute(folder or call.folder, self.cwd), self.project, self.codec)
 
     def notes_on(self, call: Call) -> dict[str, str]:
         """What the hook before a call leaves for the hook after it."""
@@ -90,5 +93,4 @@ def answer_error(answer: Answer, install: "Install", on_error: str, event_kind: 
         )
     else:
         notice = f'gatekit let a call through unjudged (on_error = "allow"): {cause}.'
-    if notice not in answer.notices:
-        answer.notices.append(notice)
+    answer.announce(notice)

@@ -79,6 +79,9 @@ class Session:
         try:
             if renew or data != self._stored:
                 _files.replace(self.path, data)
+            if self._lock is not None and (written := _files.stat(self.path)):
+                # A shim trusts the first line only while the state is no newer than its lock.
+                posix.utime(self._lock, ns=(written.st_mtime_ns, written.st_mtime_ns))
         except OSError as error:
             self._cannot_write(error)
             try:
@@ -112,11 +115,7 @@ def sweep(folder: str) -> None:
     try:
         _files.replace(marker, b"")
         for name in _files.names_in(folder):
-            # A lock file is never written, so it is as old as its session's state.
-            status = _files.stat(f"{folder}/{name.removesuffix('.lock')}.json") or _files.stat(
-                f"{folder}/{name}"
-            )
-            if status and now - status.st_mtime > _KEPT_DAYS * _DAY:
+            if (status := _files.stat(f"{folder}/{name}")) and now - status.st_mtime > _KEPT_DAYS * _DAY:
                 _files.remove(f"{folder}/{name}")
     except OSError:
         pass

@@ -69,6 +69,10 @@ class Codec:
         """SUCCEEDED, FAILED or UNKNOWN, and why if the model cannot see that for itself."""
         raise NotImplementedError
 
+    def started_in(self, event: Event, call: Call) -> str:
+        """The folder of a finished command, where the host tells that only afterwards."""
+        return ""
+
     def wire_name(self, server: str, tool: str) -> str:
         return f"{self.mcp_prefix}{self.spell(server)}__{self.spell(tool)}"
 

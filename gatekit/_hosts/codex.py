@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._hosts.base import Payload
 
-# The record is nearly always among the last lines, but it holds the command's output, which can be long.
+# A command's record is nearly always among the last lines, but it holds the output, which can be long.
 _TRANSCRIPT_TAILS = (1 << 16, 1 << 20, 1 << 24)
 
 
@@ -57,40 +57,48 @@ class Codex(Codec):
         if call.kind != "shell":
             response = event.payload.get("tool_response")
             return (FAILED if isinstance(response, dict) and response.get("isError") else SUCCEEDED), ""
-        transcript = text(event.payload, "transcript_path")
-        if not transcript:
+        if not text(event.payload, "transcript_path"):
             return UNKNOWN, "Codex gives exit codes only in its transcript, and this session keeps none"
-        try:
-            code = _exit_code(transcript, call.key)
-        except (OSError, ValueError) as error:
-            return UNKNOWN, f"its exit code is in Codex's transcript, which cannot be read ({error})"
-        if code is None:
-            return UNKNOWN, "its exit code is not in Codex's transcript"
+        code = _record_of(event, call).get("exit_code")
+        if type(code) is not int:
+            return UNKNOWN, "its exit code cannot be found in Codex's transcript"
         return (FAILED if code else SUCCEEDED), ""
 
-
-def _exit_code(transcript: str, call_id: str) -> int | None:
-    with open(transcript, "rb") as file:
-        size = file.seek(0, 2)
-        for length in _TRANSCRIPT_TAILS:
-            file.seek(max(0, size - length))
-            for line in reversed(file.read(length).split(b"\n")):
-                if call_id.encode() in line and (code := _recorded_code(line, call_id)) is not None:
-                    return code
-            if length >= size:
-                break
-    return None
+    def started_in(self, event: Event, call: Call) -> str:
+        address = _record_of(event, call).get("cwd")
+        if not isinstance(address, str) or not address.startswith("file:///"):
+            return ""
+        first, *escaped = address.removeprefix("file://").split("%")
+        try:
+            path = first.encode() + b"".join(bytes.fromhex(part[:2]) + part[2:].encode() for part in escaped)
+        except ValueError:
+            return ""
+        return path.decode(errors="surrogateescape")
 
 
-def _recorded_code(line: bytes, call_id: str) -> int | None:
+def _record_of(event: Event, call: Call) -> "Payload":
+    """What the transcript says of a finished command, or nothing."""
+    try:
+        with open(text(event.payload, "transcript_path"), "rb") as file:
+            size = file.seek(0, 2)
+            for length in _TRANSCRIPT_TAILS:
+                file.seek(max(0, size - length))
+                for line in reversed(file.read(length).split(b"\n")):
+                    if call.key.encode() in line and (item := _completed_item(line)).get("id") == call.key:
+                        return item
+                if length >= size:
+                    break
+    except (OSError, ValueError):
+        pass
+    return {}
+
+
+def _completed_item(line: bytes) -> "Payload":
     try:
         record = _json.loads(line)["payload"]
-        if record["type"] != "item_completed" or record["item"]["id"] != call_id:
-            return None
-        code = record["item"]["exit_code"]
+        return dict(record["item"]) if record["type"] == "item_completed" else {}
     except (ValueError, KeyError, TypeError):  # Another kind of record, or a line cut by the tail's start.
-        return None
-    return code if type(code) is int else None
+        return {}
 
 
 CODEC = Codex()

@@ -97,8 +97,8 @@ def shim_reference(install: Install) -> str:
 def _command(install: Install, policy: Policy, native_event: str, kind: str, dialect: Dialect) -> str:
     """One brace group that finds the shim and sources it.
 
-    The trap answers if the shim is missing or damaged, and always exits 0: any other status can loop a
-    stop forever. Gemini CLI pastes in `$NAME` as it loads the command, but leaves `${NAME-}` alone.
+    `gk_lost` answers if the shim does not, also after a syntax error. It exits 0: any other status can
+    loop a stop forever. Gemini CLI pastes in `$NAME` as it loads the command, but leaves `${NAME-}` alone.
     """
     event, shim = codec_for(install.host).events[native_event], shim_reference(install)
     slow_way = f"{install.command} hook --host {install.host} --name {install.name} --scope {install.scope}"
@@ -108,13 +108,14 @@ def _command(install: Install, policy: Policy, native_event: str, kind: str, dia
     walk_up = f'until [ -f {shim} ] || [ "$gk_root" = "${{gk_root%/*}}" ]; do gk_root=${{gk_root%/*}}; done'
     reply = f"gk_out=$({slow_way} 2>/dev/null) || gk_out={last_resort}"
     steps = [
-        f'gk_lost() {{ {reply}; printf %s "$gk_out"; exit 0; }}',
+        f'gk_lost() {{ trap - EXIT; {reply}; printf %s "$gk_out"; exit 0; }}',
         "trap gk_lost EXIT",
         f"cd -P {start}",
         "gk_root=${PWD-}",
         *([] if install.scope == "user" else [walk_up]),
         f'set -- "$gk_root" {event} {kind}',
         f"[ -f {shim} ] && . {shim}",
+        "gk_lost",
     ]
     return f"{{ {'; '.join(steps)}; }}"
 

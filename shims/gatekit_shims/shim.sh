@@ -3,7 +3,7 @@
 # The host's hook command sources this with the project root, the event and the kind of tool.
 # It passes a call that no gate can concern, and hands any other to the evaluator. If it ends
 # without `pass`, the hook command tries `@command@ hook` and then gives the on_error reply.
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2086,SC2141,SC3013
 
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 root=$1 event=$2 kind=$3 head='' envelope='' text='' session=@session@
@@ -37,7 +37,6 @@ mentions() {
   peek || return 0
   case $text in *'\u'* | *'\\\n'* | *"\$'"*) return 0 ;; esac
   IFS="'\"\$\\" plain=''
-  # shellcheck disable=SC2086
   join $text
   for words; do
     case $plain in *"${words%,*}"*) case $plain in *"${words#*,}"*) return 0 ;; esac ;; esac
@@ -54,8 +53,9 @@ settled() {
     session=${session%%\"*}
   fi
   case $session in '' | *[!a-z0-9_-]*) return 1 ;; esac
-  sidecar=$state/sessions/@scope@.@name@/@host@.$session.json
-  [ -f "$sidecar" ] && [ -r "$sidecar" ] && IFS='' read -r line <"$sidecar" || return 1
+  sidecar=$state/sessions/@scope@.@name@/@host@.$session
+  # The evaluator touches the lock after each write, so a later write is someone else's.
+  [ -r "$sidecar.json" ] && ! [ "$sidecar.json" -nt "$sidecar.lock" ] && read -r line <"$sidecar.json" || return 1
   case $line in *" $route "*) return 1 ;; '{"shim":"@digest@ '*'",') return 0 ;; esac
   return 1
 }
@@ -77,21 +77,22 @@ esac
 
 # The stamp has the modification time that the policy had when it last compiled to what is above.
 stamp=$cache/@host@.stamp.@digest@
-# shellcheck disable=SC2086,SC3013
 if [ -n "$route" ] && [ -f "$policy" ] && [ -f "$stamp" ] && ! [ "$policy" -nt "$stamp" ] && ! [ "$policy" -ot "$stamp" ]; then
   { [ -z "$rules" ] || settled; } && ! mentions $blocks $notes && pass
 fi
 
-for record in "$cache/runtime" "$state/runtime"; do
-  [ -f "$record" ] && { read -r python && read -r library && read -r dependencies; } <"$record" || continue
-  [ -x "$python" ] && [ -f "$library/gatekit/_hook.py" ] || continue
-  GATEKIT_HEAD=$head LC_ALL=$locale "$python" -I -S -c 'import sys; sys.path += sys.argv[1:3]; import gatekit._hook as h; h.from_shim()' \
-    "$library" "$dependencies" 1 "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@ 2>/dev/null && pass
-  break
-done
+# Where this machine's gatekit is: its interpreter, then the two folders that -S keeps off the path.
+recorded() {
+  [ -f "$1" ] && { read -r python && read -r library && read -r dependencies; } <"$1" &&
+    [ -x "$python" ] && [ -f "$library/gatekit/_hook.py" ]
+}
+if recorded "$cache/runtime" || recorded "$state/runtime"; then
+  GATEKIT_HEAD=$head LC_ALL=$locale "$python" -I -S \
+    -c 'import sys; sys.path += sys.argv[1:3]; import gatekit._hook as h; h.from_shim()' "$library" "$dependencies" \
+    1 "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@ 2>/dev/null && pass
+fi
 
 # With no gatekit on this machine, refuse only what a gate might block.
-# shellcheck disable=SC2086
 command -v @command@ >/dev/null || [ "$rules" = block ] || mentions $blocks || pass
 export GATEKIT_HEAD="$head"
 LC_ALL=$locale

@@ -84,7 +84,9 @@ class Agent:
     def send(self, event, tool, data):
         reply = Reply()
         for command in self.commands(event, tool):
-            done = self.sandbox.run(*self.shell_command, "-c", command, stdin=data, cwd=self.launch, env=self.env())
+            done = self.sandbox.run(
+                *self.shell_command, "-c", command, stdin=data, cwd=self.launch, env=self.env()
+            )
             assert done.returncode == 0, done.stderr
             assert "Traceback" not in done.stderr
             reply.add(done.stdout)
@@ -130,7 +132,10 @@ class Agent:
 
     def shell(self, command):
         call = self.shell_call(command)
-        return self._use(call, lambda: self.shell_ended(call, self.sandbox.run("bash", "-c", command, cwd=self.cwd).returncode))
+        return self._use(
+            call,
+            lambda: self.shell_ended(call, self.sandbox.run("bash", "-c", command, cwd=self.cwd).returncode),
+        )
 
     def mcp(self, server, tool, arguments=None, *, succeeds=True):
         call = self.mcp_call(server, tool, arguments or {})
@@ -176,7 +181,9 @@ class Claude(Agent):
         return self.after(call, "PostToolUse-shell-exit0")
 
     def mcp_call(self, server, tool, arguments):
-        return self.call(self.wire_name(server, tool), arguments, mcp_server={"name": server, "source": "project"})
+        return self.call(
+            self.wire_name(server, tool), arguments, mcp_server={"name": server, "source": "project"}
+        )
 
     def mcp_ended(self, call, succeeds):
         return self.after(call, "PostToolUse-mcp-ok" if succeeds else "PostToolUseFailure-mcp-iserror")
@@ -198,9 +205,13 @@ class Codex(Agent):
     def env(self):
         return {}
 
-    def shell_ended(self, call, status):
+    def shell_ended(self, call, status, workdir=None):
         record = json.loads((PAYLOADS / "codex/transcript.jsonl").read_text().splitlines()[0])
-        record["payload"]["item"] |= {"id": call["tool_use_id"], "exit_code": status, "cwd": self.cwd.as_uri()}
+        record["payload"]["item"] |= {
+            "id": call["tool_use_id"],
+            "exit_code": status,
+            "cwd": (workdir or self.cwd).as_uri(),
+        }
         transcript = self.sandbox.root / "tmp/transcript.jsonl"
         with transcript.open("ab") as file:
             file.write(encode(record) + b"\n")
@@ -220,7 +231,9 @@ class Codex(Agent):
 
     def write_call(self, path, content):
         lines = "".join(f"+{line}\n" for line in content.splitlines())
-        return self.call("apply_patch", {"command": f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"})
+        return self.call(
+            "apply_patch", {"command": f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"}
+        )
 
 
 class Gemini(Agent):
@@ -239,7 +252,9 @@ class Gemini(Agent):
         return self.after(call, "AfterTool-shell-exit1" if status else "AfterTool-shell-exit0")
 
     def mcp_call(self, server, tool, arguments):
-        return self.call(self.wire_name(server, tool), arguments, mcp_context={"server_name": server, "tool_name": tool})
+        return self.call(
+            self.wire_name(server, tool), arguments, mcp_context={"server_name": server, "tool_name": tool}
+        )
 
     def mcp_ended(self, call, succeeds):
         return self.after(call, "AfterTool-mcp-ok" if succeeds else "AfterTool-mcp-error")

@@ -138,7 +138,7 @@ class Sandbox:
         return self.home / ".local/state/gatekit"
 
     def snapshot(self):
-        """Every file and folder of the project and the home, but for git's objects and gatekit's own state."""
+        """All in the project and the home, but for git's own files and gatekit's state."""
         found = {}
         for path in sorted([*self.project.rglob("*"), *self.home.rglob("*")]):
             is_gits = ".git" in path.parts and path.name != "exclude"

@@ -1,0 +1,78 @@
+"""A bad policy is refused with its file, line, and the nearest valid name."""
+
+import pytest
+
+from gatekit import PolicyError
+from gatekit._policy import compile_policy, decode_source
+from tests.support.policies import CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
+
+GATE = '[gate.g]\nblock = { tool = "*" }\n'
+OPENED = GATE + 'until = { mcp = "a/b" }\n'
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "message"),
+    [
+        ('# Ours\n\n[gates.g]\nblock = { tool = "*" }', 3, 'Did you mean "gate"?'),
+        (GATE + 'untill = { mcp = "a/b" }', 3, 'Did you mean "until"?'),
+        (GATE + '\n[gate.h]\nblock = { tool = "shel" }', 5, 'Did you mean "shell"?'),
+        (GATE + 'until_all = [\n  { command = "a" },\n  { comand = "b" },\n]', 5, 'Did you mean "command"?'),
+        ('gate.g.block.tool = "*"\ngate.g.acton = "ask"', 2, 'Did you mean "action"?'),
+        ('hosts = [\n  "codex",\n  "Claude",\n]', 3, 'Did you mean "claude"?'),
+        ('on_error = "explode"', 1, "Expected one of: deny, allow"),
+        (
+            '[[on]]\nevent = "stop"\nrun = "a"\n[[on]]\nevent = "session_start"\nrun = "b"',
+            5,
+            '"session-start"?',
+        ),
+        ("version = 2\nnovelty = 1", 1, "Upgrade gatekit"),
+        ('name = "../up"', 1, "not a valid name"),
+        ('protect = "no"', 1, "expected true or false"),
+        ('[gate]\nblock = "x"', 2, "[gate.example]"),
+        ('\n[gate.g]\nuntil = { mcp = "a/b" }', 2, '"block" is missing'),
+        ('[gate.g]\nblock = "git commit"', 2, "expected a table"),
+        ("[gate.g]\nblock = {}", 2, "needs a key"),
+        ("[gate.g]\nblock = { command = [] }", 2, "empty list"),
+        ('[gate.g]\nblock = { mcp = "demo" }', 2, '"server/tool"'),
+        ('[gate.g]\nblock = { mcp = "a/b", command = "c" }', 2, "no call can match"),
+        ('[gate.g]\nblock = { command = "a && b" }', 2, "a && b"),
+        ('[gate.g]\nblock = { tool = "shell", exact = true }', 2, 'only with "command"'),
+        ('[gate.g]\nblock = { path = "../x" }', 2, "leaves the project"),
+        ('[gate.g]\nblock = { args = { x = "(" } }', 2, "invalid regular expression"),
+        ('[gate.g]\nblock = { event = "prompt" }', 2, "stop"),
+        (GATE + 'until = { event = "stop" }', 3, "an event goes in"),
+        (OPENED + 'until_all = [{ mcp = "a/c" }]', 4, "not both"),
+        (OPENED + "expires = 30", 4, '"30m"'),
+        (OPENED + 'start = "clean"', 4, 'needs "watch"'),
+        (OPENED + 'start = "open"', 4, "never shut"),
+        (OPENED + "max_blocks = 0", 4, "above 0"),
+        (GATE + 'watch = "src"', 3, "nothing opens"),
+        ('[gate.protect-files]\nblock = { tool = "*" }', 1, "built-in"),
+        ('[mcp.demo]\ncommand = "a"\nurl = "https://example.com"', 1, "either"),
+        ('[mcp.demo]\ncommand = "a"\nenv = { PORT = 80 }', 3, "expected a string"),
+        (GATE + "reason = \u201cNo\u201d", 3, "curly quotes"),
+        (GATE + 'reason = "unclosed', 3, "invalid TOML"),
+        (GATE + GATE, 3, "invalid TOML"),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_errors(source, line, message, line_end):
+    with pytest.raises(PolicyError) as raised:
+        compile_policy(source.replace("\n", line_end), "gatekit.toml", "claude")
+    assert str(raised.value).startswith(f"gatekit.toml:{line}: ")
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_policy_saved_on_windows_means_the_same(encoding):
+    source = CLASSIFY_FIRST + TESTS_BEFORE_COMMIT
+    saved = decode_source(source.replace("\n", "\r\n").encode(encoding), "gatekit.toml")
+    assert compile_policy(saved, "gatekit.toml", "claude") == compile_policy(source, "gatekit.toml", "claude")
+
+
+def test_the_command_exits_2_and_writes_nothing(sandbox):
+    file = sandbox.write("gatekit.toml", b"\n# caf\xe9\n")
+    before = sandbox.snapshot()
+    done = sandbox.gatekit("install", "claude", "--yes", "--trust", "--no-verify", expect=2)
+    assert f"{file}:2: this is not UTF-8" in done.stderr
+    assert sandbox.snapshot() == before
