@@ -1,19 +1,21 @@
 """The lifecycle as one object for each host, for programs that embed gatekit."""
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
-from gatekit_installer import _journal, _launch, _lifecycle
+from gatekit._policy import PolicyError
+from gatekit_installer import _launch, _lifecycle, _transaction
 from gatekit_installer._availability import checked_version
 from gatekit_installer._errors import BackendNotFound
 from gatekit_installer._hosts import Host, host_named
 from gatekit_installer._options import Options, terminal_prompt
 from gatekit_installer._reports import InstallReport, LiveCheckReport, Plan, UninstallReport
 from gatekit_installer._selection import installed_sites
-from gatekit_installer._target import load, root_for
+from gatekit_installer._target import load, policy_file_for, root_for
 
 StrPath = str | os.PathLike[str]
 
@@ -26,7 +28,7 @@ class BackendAdapter(Protocol):
     min_version: str | None
     known_schema_versions: tuple[str, ...]
     tool_name_template: str
-    """With `{tool}` in it, for the policy's first MCP server."""
+    """With `{tool}` in it, for the policy's first MCP server. Without one it also has `{server}`."""
     spawn_strategy: Literal["execvpe", "subprocess"]
 
     def check_available(self) -> tuple[bool, str]:
@@ -84,9 +86,12 @@ class _Adapter:
         self.name, self.binary_name, self.install_hint = host.name, host.binary_name, host.install_hint
         self.min_version, self.known_schema_versions = host.min_version, host.known_schema_versions
         self.spawn_strategy = host.spawn_strategy
-        servers = [*load(options.policy)[1]["servers"]] if options.policy and options.policy.exists() else []
-        prefix = host.codec.wire_name(servers[0] if servers else "?", "*")
-        self.tool_name_template = prefix.replace("?", "{server}").replace("*", "{tool}")
+        server = "?"
+        with contextlib.suppress(PolicyError):  # The methods that need a policy say what is wrong with it.
+            server = next(iter(load(policy_file_for(Path.cwd(), options))[1]["servers"]), server)
+        self.tool_name_template = (
+            host.codec.wire_name(server, "*").replace("?", "{server}").replace("*", "{tool}")
+        )
 
     def check_available(self) -> tuple[bool, str]:
         try:
@@ -123,8 +128,9 @@ class _Adapter:
 
     def uninstall(self, cwd: StrPath, scope: str = "project") -> UninstallReport:
         folder, options = Path(cwd).resolve(), self._in(scope)
-        _journal.recover(options)
-        if reports := _lifecycle.uninstall(installed_sites([self.name], folder, options), options):
+        with _transaction.settled(options):
+            sites = installed_sites([self.name], folder, options)
+        if reports := _lifecycle.uninstall(sites, options):
             removed = tuple(path for report in reports for path in report.paths_removed)
             restored = tuple(path for report in reports for path in report.paths_restored)
             steps = tuple(step for report in reports for step in report.plan.steps)

@@ -12,12 +12,17 @@ from gatekit_installer._hosts import Host
 _SECONDS = 60
 
 
-def checked_version(host: Host) -> str | None:
-    """None if the host does not say. Raises BackendNotFound."""
-    if not (program := shutil.which(host.binary_name)):
+def program_of(host: Host, path: str | None = None) -> str:
+    if not (program := shutil.which(host.binary_name, path=path)):
         raise BackendNotFound(
             f"{host.display_name} ({host.binary_name}) is not on the PATH. Install it: {host.install_hint}"
         )
+    return os.path.abspath(program)
+
+
+def checked_version(host: Host) -> str | None:
+    """None if the host does not say. Raises BackendNotFound."""
+    program = program_of(host)
     # Some hosts set up their config folder even for --version.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
@@ -42,4 +47,8 @@ def checked_version(host: Host) -> str | None:
 
 
 def is_older(version: str | None, floor: str | None) -> bool:
-    return bool(version and floor and [*map(int, version.split("."))] < [*map(int, floor.split("."))])
+    return bool(version and floor and _numbers(version) < _numbers(floor))
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from gatekit_installer._choices import Request, can_fall_back
 from gatekit_installer._errors import ConsentRequired, TrustRequired
 from gatekit_installer._options import Options
-from gatekit_installer._planning import Planned, Request
+from gatekit_installer._planning import Planned
+from gatekit_installer._target import Site
 
 
 def get_consent(plans: list[Planned], options: Options, *, always: bool) -> None:
@@ -19,9 +21,8 @@ def get_consent(plans: list[Planned], options: Options, *, always: bool) -> None
                 f"See them with `{options.command} plan`, then pass --yes "
                 f"or set {options.variable('ASSUME_CONSENT')}=1"
             )
-        lines = [f"  {step.summary}" for step in plan.steps if step.diff] + [
-            f"  note: {note}" for note in plan.notes
-        ]
+        lines = [f"  {step.summary}" for step in plan.steps if step.writes]
+        lines += [f"  note: {note}" for note in plan.notes]
         if not options.ask("\n".join([f"{name}, in {plan.target_root}:", *lines, "Make these changes?"])):
             raise ConsentRequired("you declined, so nothing was changed")
 
@@ -36,10 +37,15 @@ def get_trust(request: Request, planned: Planned, options: Options) -> Request:
         raise TrustRequired(f"{problem}. Pass --trust, or set {options.variable('AUTO_TRUST')}=1")
     if options.ask(f"{problem}.\nRecord trust for {request.target.root}, these hooks and these servers?"):
         return replace(request, grant_trust=True)
-    can_fall_back = (
-        request.target.scope == "project"
-        and request.target.policy["servers"]
-        and host.fallback_servers_place()
-    )
+    if not can_fall_back(request.target):
+        return request
     question = "Without it the gates are not enforced. Register the MCP servers in your user config instead?"
-    return replace(request, trust_refused=bool(can_fall_back and options.ask(question)))
+    return replace(request, fallback=options.ask(question))
+
+
+def untrusted(site: Site, command: str) -> str:
+    scope = "" if site.scope == "project" else f" --scope {site.scope}"
+    return (
+        f"{site.host.display_name} does not trust this yet, and may skip the gates in silence. "
+        f"Run `{command} install {site.host.name}{scope} --trust`"
+    )

@@ -13,33 +13,32 @@ def draft_of(path: Path) -> Path:
 
 
 def put(path: Path, data: bytes | None, mode: int | None = None) -> None:
-    """None deletes. An existing file keeps its mode and owner; `mode` is for a new one."""
-    draft = draft_of(path)
-    draft.unlink(missing_ok=True)
+    """None deletes."""
     if data is None:
         path.unlink(missing_ok=True)
-        return
-    old = path.stat() if path.exists() else None
+    else:
+        write_draft(path, data, mode)
+        draft_of(path).replace(path)
+
+
+def write_draft(path: Path, data: bytes, mode: int | None) -> None:
+    """It has the mode and owner of the file that it will replace. `mode` is for a new one."""
+    draft, old = draft_of(path), path.stat() if path.exists() else None
+    draft.unlink(missing_ok=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with open(
-            os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else mode or 0o666), "wb"
-        ) as file:
-            file.write(data)
-            file.flush()
-            if old:
-                with contextlib.suppress(PermissionError):
-                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
-                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        raise
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else mode or 0o666)
+    with open(descriptor, "wb") as file:
+        file.write(data)
+        file.flush()
+        if old:
+            with contextlib.suppress(PermissionError):
+                os.fchown(descriptor, old.st_uid, old.st_gid)
+            os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+        os.fsync(descriptor)
 
 
 def append_line(path: Path, line: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
         size = os.fstat(file.fileno()).st_size
         is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"

@@ -2,7 +2,7 @@
 
 
 class InstallError(Exception):
-    """The base of them all. Nothing was changed."""
+    """The base of them all. Nothing was changed, unless the message says otherwise."""
 
 
 class BackendNotFound(InstallError):
@@ -30,4 +30,4 @@ class ConfigClobber(InstallConflict):
 
 
 class VerificationFailed(InstallError):
-    """A server or the installed hook did not work, so the install was rolled back."""
+    """A server or the installed hook did not work, so nothing was installed."""

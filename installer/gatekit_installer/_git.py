@@ -19,8 +19,12 @@ def is_tracked(file: Path) -> bool:
 
 
 def exclude_file(root: Path) -> Path | None:
-    repository = Path(repository_of(str(root)))
-    return repository / "info" / "exclude" if (root / ".git").exists() and repository.is_dir() else None
+    if not (repository := repository_of(str(root))):
+        return None
+    folder = Path(repository)
+    if folder.is_file():  # In a submodule it only says where the repository is.
+        folder = (root / os.fsdecode(folder.read_bytes()).strip().removeprefix("gitdir: ")).resolve()
+    return folder / "info" / "exclude" if folder.is_dir() else None
 
 
 def main_checkout(root: Path) -> Path:

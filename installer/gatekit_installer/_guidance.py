@@ -10,26 +10,42 @@ from gatekit._policy import PolicyError, line_of, read_source
 from gatekit._types import Gate, Matcher
 from gatekit_installer._resources import Resource, plain_file
 from gatekit_installer._target import Target
+from gatekit_installer._workspace import real
 
 _LITTER = {".git", "__pycache__", ".DS_Store"}
+# The instructions may come from the very file that gatekit appends to.
+_BLOCK = re.compile(r"<!-- begin (\S+ for \S+) -->.*?<!-- end \1 -->\n?", re.DOTALL)
+
+
+def source_of(target: Target) -> Path | None:
+    name = target.policy["instructions"]
+    return real(target.source_file.parent / name) if name else None
 
 
 def instructions(target: Target, *, enforced: bool) -> str:
-    parts = []
-    if name := target.policy["instructions"]:
-        file = target.source_file.parent / name
+    text = ""
+    if file := source_of(target):
         if not file.is_file():
-            _fail(target, "instructions", name, f"there is no file {file}")
-        parts.append(_with_tool_names(read_source(str(file)).replace("\r\n", "\n"), target).strip())
-    gates = [gate for gate in target.policy["gates"] if not gate["built_in"]]
-    if gates:
-        rule = (
-            "Hooks refuse a call that breaks one of these rules. Do what it asks; do not work around it."
-            if enforced
-            else "You must follow these rules. Treat a call that breaks one as refused, and do not make it."
-        )
-        parts.append("\n".join(["## Gates", "", rule, "", *(_describe_gate(gate, target) for gate in gates)]))
-    return "\n\n".join(parts)
+            _fail(target, "instructions", target.policy["instructions"], f"there is no file {file}")
+        text = _BLOCK.sub("", read_source(str(file)).replace("\r\n", "\n"))
+    parts = (_with_tool_names(text, target).strip(), gates_stanza(target, enforced=enforced))
+    return "\n\n".join(filter(None, parts))
+
+
+def gates_stanza(target: Target, *, enforced: bool) -> str:
+    if not (gates := [gate for gate in target.policy["gates"] if not gate["built_in"]]):
+        return ""
+    rule = (
+        "Hooks refuse a call that breaks one of these rules. Do what it asks; do not work around it."
+        if enforced
+        else "You must follow these rules. Treat a call that breaks one as refused, and do not make it."
+    )
+    return "\n".join(["## Gates", "", rule, "", *(_describe_gate(gate, target) for gate in gates)])
+
+
+def marks(target: Target) -> tuple[str, str]:
+    owner = f"{target.name} for {target.host.name}"
+    return f"<!-- begin {owner} -->", f"<!-- end {owner} -->"
 
 
 def skills(target: Target) -> list[Resource]:

@@ -1,141 +1,86 @@
-"""Applies plans under a write-ahead log: all or nothing, also across a crash.
+"""Writes a list of changes under a write-ahead log, and puts them right after a failure or a crash.
 
-An install's `wal.jsonl` gets "begin", a "write" ahead of each file, and then "commit", "rollback" or
-"abandon". Until then, `undo/` holds what each file was.
+`wal.jsonl` gets "begin", a "write" ahead of each file, and then "commit", "rollback" or "abandon". Until
+then, `pending.json` beside it holds each file's old and new content. A command for several installs keeps
+these in the first one's folder, so that one line commits them all. The others' logs get the outcome.
 """
 
 import contextlib
-import fcntl
-import hashlib
 import json
-import shutil
 import stat
 import time
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gatekit_installer import _disk
-from gatekit_installer._errors import InstallConflict, InstallError
-from gatekit_installer._ledger import installs_home, manifest_file
-from gatekit_installer._options import Options
-from gatekit_installer._planning import Planned
-from gatekit_installer._workspace import read_file
+from gatekit_installer._errors import ConfigClobber, InstallConflict
+from gatekit_installer._workspace import Change, read_file
 
 _VERSION = 1
-_ENDS = ("commit", "rollback", "abandon")
+COMMIT, ROLLBACK, ABANDON = "commit", "rollback", "abandon"
 
 
-@contextlib.contextmanager
-def locked(options: Options) -> Iterator[None]:
-    """One installer at a time for each user, since installs share files. Recovers from any crash first."""
-    installs_home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(installs_home() / "lock", "ab") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            options.progress("Waiting for another gatekit to finish...")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        for journal in unfinished():
-            options.warn(journal.undo())
-        yield
-
-
-def recover(options: Options) -> None:
-    if unfinished():
-        with locked(options):
-            pass
-
-
-def unfinished() -> "list[Journal]":
-    """Latest first, which is the order to undo them in."""
-    journals = [Journal(file.parent) for file in installs_home().glob("*/wal.jsonl")]
-    begun = [(records[0]["time"], journal) for journal in journals if (records := journal.open_records())]
-    return [journal for _, journal in sorted(begun, key=lambda each: each[0], reverse=True)]
-
-
-@contextlib.contextmanager
-def applying(plans: list[Planned]) -> Iterator[None]:
-    """Write the plans, and roll them all back if that or the block fails. Hold the lock."""
-    journals = []
-    try:
-        for planned in plans:
-            if (
-                planned.changes
-                or read_file(manifest_file(planned.plan.install_id)) != planned.manifest.dump()
-            ):
-                journals.append(Journal(manifest_file(planned.plan.install_id).parent))
-                journals[-1].apply(planned)
-        yield
-        for journal in journals:
-            journal.end("commit")
-    except BaseException as error:
-        with contextlib.suppress(OSError):  # Then the next command does it.
-            for journal in reversed(journals):
-                journal.undo()
-        if isinstance(error, OSError):
-            raise InstallError(f"cannot write {error.filename or 'a file'}: {error.strerror}") from error
-        raise
+@dataclass(frozen=True)
+class Batch:
+    mode: str
+    revisions: dict[str, int]
+    """By install id."""
+    changes: list[Change]
+    """In order. A file may be changed more than once."""
+    own_folders: list[Path]
+    """They go if the changes leave them empty."""
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        self.log, self.manifest, self.saved = folder / "wal.jsonl", folder / "manifest.json", folder / "undo"
+        self.log, self.pending = folder / "wal.jsonl", folder / "pending.json"
 
-    def apply(self, planned: Planned) -> None:
-        shutil.rmtree(self.saved, ignore_errors=True)
-        self.saved.mkdir(mode=0o700, parents=True)
-        _disk.put(self.saved / "manifest", read_file(self.manifest), 0o600)
-        files = []
-        for number, change in enumerate(planned.changes):
-            _disk.put(self.saved / str(number), change.before, 0o600)
-            mode = stat.S_IMODE(change.path.stat().st_mode) if change.path.exists() else None
-            files.append({"path": str(change.path), "after": _hash(change.after), "mode": mode})
-        folders = {
-            str(folder) for change in planned.changes for folder in change.path.parents if not folder.exists()
-        }
+    def write(self, batch: Batch) -> None:
+        """Make the changes. `end` or `recover` must follow."""
+        _disk.put(self.pending, _dump_changes(batch.changes), 0o600)
+        folders = {folder for change in batch.changes for folder in change.path.parents}
         self._append(
             "begin",
-            mode=planned.plan.mode,
-            revision=planned.plan.revision,
-            files=files,
-            folders=sorted(folders),
+            mode=batch.mode,
+            revisions=batch.revisions,
+            new_folders=sorted(folder for folder in folders if not folder.exists()),
+            own_folders=batch.own_folders,
         )
-        _disk.put(self.manifest, planned.interim.dump(), 0o600)
-        for number, change in enumerate(planned.changes):
-            if read_file(change.path) != change.before:
-                raise InstallConflict(f"{change.path} changed just now, perhaps in a running host. Try again")
-            self._append("write", file=number)
-            _disk.put(change.path, change.after, change.mode)
-        _disk.remove_empty(planned.interim.folders)
-        _disk.put(self.manifest, planned.manifest.dump(), 0o600)
+        for number, change in enumerate(batch.changes):
+            self._write_one(number, change)
+        _disk.remove_empty(batch.own_folders)
 
-    def undo(self) -> str:
-        """Roll back what is open in the log, and say what became of it."""
+    def recover(self) -> str:
+        """Undo what is open in the log, and return the outcome.
+
+        Undoing would lose an edit that someone has since made on top of ours. Then it goes forward instead.
+        """
         if not (records := self.open_records()):
-            return ""
-        begin, reached = records[0], [record["file"] for record in records[1:]]
-        files = [
-            (begin["files"][number], read_file(self.saved / str(number))) for number in reversed(reached)
-        ]
-        what = f"an interrupted {begin['mode']} ({self.log.parent.name})"
-        for file, before in files:
-            _disk.draft_of(Path(file["path"])).unlink(missing_ok=True)
-            if _hash(read_file(Path(file["path"]))) not in (file["after"], _hash(before)):
-                # Its old bytes would lose someone's edit. The manifest owns all that may be there.
-                self.end("abandon")
-                return f"{what} is partly in place, since {file['path']} has changed since. Run it again"
-        for file, before in files:
-            if read_file(Path(file["path"])) != before:
-                _disk.put(Path(file["path"]), before, file["mode"])
-        _disk.remove_empty(map(Path, begin["folders"]))
-        _disk.put(self.manifest, read_file(self.saved / "manifest"), 0o600)
-        self.end("rollback")
-        return f"{what} was rolled back"
+            self._discard_pending()
+            return ROLLBACK
+        if (changes := self._pending_changes()) is None:
+            return self.end(ABANDON)
+        written = changes[: _count_written(changes, records)]
+        if any(_is_edited(change.path, changes) for change in written):
+            outcome = self._go_forward(changes, len(written))
+        else:
+            outcome = self._go_back(written)
+        for change in changes:
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                _disk.draft_of(change.path).unlink()
+        _disk.remove_empty(map(Path, records[0]["new_folders" if outcome == ROLLBACK else "own_folders"]))
+        return self.end(outcome)
 
-    def end(self, outcome: str) -> None:
+    def end(self, outcome: str) -> str:
+        begin = self.open_records()[0]
         self._append(outcome)
-        shutil.rmtree(self.saved, ignore_errors=True)
+        with contextlib.suppress(OSError):  # The rest is history and tidying.
+            self._discard_pending()
+            for install_id in begin["revisions"].keys() - {self.log.parent.name}:
+                other = Journal(self.log.parent.with_name(install_id))
+                other._append(outcome, mode=begin["mode"], revisions=begin["revisions"])
+        return outcome
 
     def open_records(self) -> list[dict[str, Any]]:
         """From the last "begin" on, if nothing ended it."""
@@ -143,16 +88,92 @@ class Journal:
         for line in (read_file(self.log) or b"").splitlines():
             with contextlib.suppress(ValueError, KeyError, TypeError):  # A line that a crash cut short.
                 record = json.loads(line)
-                if record["event"] in ("begin", *_ENDS):
+                if record["event"] != "write":
                     records = [record] if record["event"] == "begin" else []
                 elif records:
                     records.append(record)
         return records
 
+    def _write_one(self, number: int, change: Change) -> None:
+        """The draft comes before the record, so a draft that is still there proves an unwritten file."""
+        if change.after is not None:
+            _disk.write_draft(change.path, change.after, change.mode)
+        self._append("write", number=number, path=change.path)
+        if not _holds(change.path, change.before):
+            raise InstallConflict(f"{change.path} changed just now, perhaps in a running host. Try again")
+        if change.after is None:
+            change.path.unlink()
+        else:
+            _disk.draft_of(change.path).replace(change.path)
+
+    def _go_back(self, written: list[Change]) -> str:
+        for change in reversed(written):
+            if _holds(change.path, change.after):
+                _disk.put(change.path, change.before, change.mode)
+        return ROLLBACK
+
+    def _go_forward(self, changes: list[Change], written: int) -> str:
+        for number, change in enumerate(changes):
+            if _holds(change.path, change.before):
+                self._write_one(number, change)
+            elif number >= written:
+                return ABANDON  # Later changes may depend on this one.
+        return COMMIT
+
+    def _pending_changes(self) -> list[Change] | None:
+        try:
+            return _parse_changes(self.pending.read_bytes())
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+
+    def _discard_pending(self) -> None:
+        for file in (self.pending, _disk.draft_of(self.pending)):
+            file.unlink(missing_ok=True)
+
     def _append(self, event: str, **details: object) -> None:
         record = {"version": _VERSION, "event": event, "time": time.time(), **details}
-        _disk.append_line(self.log, json.dumps(record).encode())
+        _disk.append_line(self.log, json.dumps(record, default=str).encode())
 
 
-def _hash(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
+def _count_written(changes: list[Change], records: list[dict[str, Any]]) -> int:
+    if not (reached := [int(record["number"]) for record in records[1:]]):
+        return 0
+    last = changes[max(reached)]
+    is_unwritten = last.path.exists() if last.after is None else _disk.draft_of(last.path).exists()
+    # With the next change in the same file, the draft may be that one's.
+    return max(reached) + (not is_unwritten or _holds(last.path, last.after))
+
+
+def _is_edited(path: Path, changes: list[Change]) -> bool:
+    return not _holds(path, *(v for each in changes if each.path == path for v in (each.before, each.after)))
+
+
+def _holds(path: Path, *versions: bytes | None) -> bool:
+    try:
+        return read_file(path) in versions
+    except ConfigClobber:
+        return False
+
+
+def _dump_changes(changes: list[Change]) -> bytes:
+    def with_own_mode(change: Change) -> Change:
+        """For putting a deleted file back."""
+        path = change.path
+        return replace(change, mode=stat.S_IMODE(path.stat().st_mode)) if path.exists() else change
+
+    rows = [
+        [
+            str(each.path),
+            each.mode,
+            *(v if v is None else v.decode("latin-1") for v in (each.before, each.after)),
+        ]
+        for each in map(with_own_mode, changes)
+    ]
+    return json.dumps(rows).encode()
+
+
+def _parse_changes(data: bytes) -> list[Change]:
+    def content(text: str | None) -> bytes | None:
+        return None if text is None else text.encode("latin-1")
+
+    return [Change(Path(path), content(old), content(new), mode) for path, mode, old, new in json.loads(data)]

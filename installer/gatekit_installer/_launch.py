@@ -1,14 +1,14 @@
 """Becoming the host, once it is gated."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gatekit_installer._errors import BackendNotFound, InstallError
+from gatekit_installer._availability import program_of
+from gatekit_installer._errors import InstallError
 from gatekit_installer._hosts import Host, all_hosts
 from gatekit_installer._options import Options
 
@@ -28,14 +28,13 @@ def spawn(
 ) -> int:
     """With the "execvpe" strategy this does not return."""
     environment = {**environment, options.variable(_MARK): "1"}
-    if not (found := shutil.which(host.binary_name, path=environment.get("PATH"))):
-        raise BackendNotFound(f"{host.binary_name} is not on the PATH. Install it: {host.install_hint}")
-    command = [os.path.abspath(found), *arguments]
+    command = [program_of(host, environment.get("PATH")), *arguments]
     sys.stdout.flush()
     sys.stderr.flush()
     if host.spawn_strategy == "execvpe":
         os.chdir(cwd)
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited.
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and that would be inherited.
+            signal.signal(number, signal.SIG_DFL)
         os.execvpe(command[0], command, environment)
     with subprocess.Popen(command, cwd=cwd, env=environment) as process:
         while True:

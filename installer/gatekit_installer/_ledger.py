@@ -4,9 +4,11 @@ import contextlib
 import copy
 from pathlib import Path
 
-from gatekit._install import FOLDER
+from gatekit._install import FOLDER, installs_folder
+from gatekit_installer import _strays
 from gatekit_installer._errors import ConfigClobber
-from gatekit_installer._manifest import ACTIVE, REMOVED, Manifest
+from gatekit_installer._hosts import Host
+from gatekit_installer._manifest import ACTIVE, PARTIAL, REMOVED, Manifest
 from gatekit_installer._merge import digest
 from gatekit_installer._options import xdg_home
 from gatekit_installer._receipt import adopt
@@ -40,10 +42,10 @@ class Ledger:
         except ValueError as error:
             raise ConfigClobber(f"{file} cannot be read ({error}). Delete it to go on without it") from None
 
-    def manifests(self) -> list[Manifest]:
+    def manifests(self, id_start: str = "") -> list[Manifest]:
         """This machine's installs that have something in place."""
         found = []
-        for install_id in sorted(self._ids):
+        for install_id in sorted(each for each in self._ids if each.startswith(id_start)):
             with contextlib.suppress(ConfigClobber):  # Only a command for that install need stop for it.
                 found.append(self.stored(install_id))
         return [manifest for manifest in found if manifest and manifest.status != REMOVED]
@@ -55,10 +57,35 @@ class Ledger:
         )
         if earlier := self.before_move(site):
             record = copy.deepcopy(earlier).moved_to(site.root, site.install_id)
+        is_recorded = record.status != REMOVED
         if (receipt := self.workspace.read(site.file(".json"))) is not None:
             adopt(record, site.file(".json"), receipt)
-            record.status = ACTIVE if record.status == REMOVED else record.status
+        _strays.claim_hooks(record, site, self.workspace)
+        # In user scope, the receipt may be that of an install in another of the host's config folders.
+        if not is_recorded and receipt is not None and (site.scope != "user" or record.has_hooks):
+            record.status = ACTIVE
+            if site.scope != "project":
+                _strays.claim_own_files(record, site, self.workspace)
+        elif not is_recorded and record.has_hooks:
+            record.status = PARTIAL
         return record
+
+    def sites(self, host: Host, scope: str, root: Path) -> list[Site]:
+        """Those that have something in place."""
+        known = {
+            each.name
+            for each in self.manifests()
+            if (each.host, each.scope, each.root) == (host.name, scope, root)
+        }
+        names = {folder.name for folder in Path(installs_folder(scope, str(root))).glob("*/")}
+        sites = [Site(host, name, scope, root) for name in sorted(known | names)]
+        return [site for site in sites if site.name in known or self._is_in_place(site)]
+
+    def _is_in_place(self, site: Site) -> bool:
+        try:
+            return site.scope in site.host.scopes and self.record_of(site).status != REMOVED
+        except ConfigClobber:
+            return True  # A command that concerns it will say what is wrong.
 
     def before_move(self, site: Site) -> Manifest | None:
         """The install of a project that is gone, if its very shim is now here."""
@@ -66,14 +93,14 @@ class Ledger:
         if site.scope == "user" or (own and own.status != REMOVED):
             return None
         shim = self.workspace.read(site.file(".sh"))
-        for other in self.manifests():
+        for other in self.manifests(f"{site.name}-{site.host.name}-"):
             is_like = (other.name, other.host, other.scope) == (site.name, site.host.name, site.scope)
             digests = {claim.digest for resource in other.resources for claim in resource.claims}
             if is_like and shim and digest("file", shim) in digests and not other.root.exists():
                 return other
         return None
 
-    def receipts_in(self, root: Path) -> list[Manifest]:
+    def _receipts_in(self, root: Path) -> list[Manifest]:
         found = []
         for file in sorted(root.glob(f"{FOLDER}/*/*.json")):
             host, _, scope = file.stem.partition(".")
@@ -85,10 +112,8 @@ class Ledger:
         return found
 
     def beside(self, site: Site) -> list[Manifest]:
-        """The other installs."""
+        """The other installs. One whose project was deleted holds on to nothing."""
         own = (site.name, site.host.name, site.scope, site.root)
-        known = self.manifests() + self.receipts_in(site.root)
-        earlier = self.before_move(site)
-        return [
-            each for each in known if (each.name, each.host, each.scope, each.root) != own and each != earlier
-        ]
+        known = [each for each in self.manifests() if each.scope == "user" or each.root.exists()]
+        known += self._receipts_in(site.root)
+        return [each for each in known if (each.name, each.host, each.scope, each.root) != own]

@@ -8,8 +8,10 @@ from gatekit._install import Install
 from gatekit._paths import git_root
 from gatekit._policy import PolicyError, project_root
 from gatekit_installer._git import main_checkout
+from gatekit_installer._hosts import Host
 from gatekit_installer._options import Options
-from gatekit_installer._target import load, policy_file_for
+from gatekit_installer._target import Site, load, policy_file_for
+from gatekit_installer._workspace import Workspace
 
 
 def install_for_hook(host: str, name: str | None, cwd: Path, options: Options) -> Install:
@@ -25,6 +27,18 @@ def install_for_hook(host: str, name: str | None, cwd: Path, options: Options) -
     install = Install(found, host, options.scope, str(project_root(cwd, file)), str(file))
     install.command = options.command
     return install
+
+
+def is_left_over(host: Host, name: str, cwd: Path) -> bool:
+    """Whether only personal hooks remain: an uninstall was pulled, or an older branch is out."""
+    sites = [
+        Site(host, name, "project", root)
+        for root in (cwd, *cwd.parents, main_checkout(Path(git_root(str(cwd)))))
+    ]
+    if any(site.file(".json").exists() or site.file(".sh").exists() for site in sites):
+        return False
+    files = [file for site in sites for file in host.hook_files(site) if file.hooks_of(site, Workspace())]
+    return bool(files) and all(file.personal for file in files)
 
 
 def _by_receipt(host: str, name: str, cwd: Path, scope: str) -> Install | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gatekit._types import Receipt
+from gatekit_installer._formats import FORMATS
 from gatekit_installer._resources import Claim, Origin, Resource
 
 VERSION = 1
@@ -31,6 +32,14 @@ class Manifest:
     folders: list[Path] = field(default_factory=list)
     """Those that gatekit made."""
     consented: list[Path] = field(default_factory=list)
+
+    @property
+    def has_hooks(self) -> bool:
+        return any(resource.kind == "json_hooks_registry" for resource in self.resources)
+
+    def as_removed(self) -> "Manifest":
+        """It stays as history, and so that revisions go on counting."""
+        return replace(self, status=REMOVED, options=[], resources=[], origins={}, folders=[], consented=[])
 
     def dump(self) -> bytes:
         stored = {
@@ -133,16 +142,32 @@ def parse_resource(stored: dict[str, Any], path: Path) -> Resource:
         )
         for each in stored["claims"]
     )
+    format_name = stored.get("format", "")
+    for claim in claims:
+        _check_claim(claim, format_name)
     return Resource(
         stored["resource_id"],
         stored["resource_kind"],
         path,
         stored["label"],
-        stored.get("format", ""),
+        format_name,
         claims=claims,
         personal=stored.get("personal", False),
         is_trust=stored.get("is_trust", False),
     )
+
+
+def _check_claim(claim: Claim, format_name: str) -> None:
+    """A receipt is a file in git, where people edit and merge it."""
+    least_parts = {"file": 0, "block": 2, "member": 1, "item": 2, "hook": 4}[claim.shape]
+    texts = claim.key[:-1] if claim.shape == "hook" else claim.key
+    if (
+        len(claim.key) < least_parts
+        or not all(isinstance(part, str) for part in (*texts, claim.digest))
+        or (claim.shape == "hook" and not isinstance(claim.key[-1], int))
+        or (format_name in FORMATS) == (claim.shape in ("file", "block"))
+    ):
+        raise ValueError(f"a {claim.shape} is recorded in a form that gatekit does not write")
 
 
 def parse_origin(stored: dict[str, Any]) -> Origin:

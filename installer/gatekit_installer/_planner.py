@@ -16,7 +16,7 @@ from gatekit_installer._merge import Document, Merged, Others, merge, note_origi
 from gatekit_installer._reports import Action, Step
 from gatekit_installer._resources import Origin, Resource
 from gatekit_installer._target import Site
-from gatekit_installer._workspace import real
+from gatekit_installer._workspace import Change
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,25 @@ class Planner:
 
     def __init__(self, ledger: Ledger, site: Site, record: Manifest, permits: Permits) -> None:
         self.ledger, self.workspace = ledger, ledger.workspace
+        self.real = ledger.workspace.real
         self.site, self.record, self.permits = site, record, permits
         self.steps: list[Step] = []
-        self.trust_withheld = self.trust_granted = False
+        self.trust_withheld = False
+        self.trust_granted: list[str] = []
+        self.deleted: list[str] = []
+        self.earlier, self.moved_from = copy.deepcopy(record), ledger.before_move(site)
         self._start = self.workspace.copy()
-        self._others = ledger.beside(site)
-        self._earlier = copy.deepcopy(record.resources)
+        self.others = ledger.beside(site)
         self._pending = {(resource.id, resource.path): resource for resource in record.resources}
         self._made: dict[Path, list[KeyPath]] = {}
         record.resources = []
 
     def leftovers(self) -> list[Resource]:
-        """What was recorded and has not been asked for."""
-        return list(self._pending.values())
+        """What was recorded and has not been asked for, in the order to take it out."""
+        return list(reversed(self._pending.values()))
+
+    def changes(self) -> list[Change]:
+        return self.workspace.changes_since(self._start)
 
     def settle(self, resource: Resource) -> None:
         """Make the file hold `resource.entries`, in place of what was recorded under its id."""
@@ -66,31 +72,29 @@ class Planner:
         self.record.resources.append(self._pending.pop((resource.id, resource.path)))
 
     def finish(self) -> None:
-        """Record how to give back the shared files, and which folders are new."""
-        paths = {
-            resource.path: resource.format
-            for resource in self.record.resources
-            if resource.kind != "plain_file"
-        }
-        self.record.origins = {path: self._origin(path) for path in paths}
-        for path, format_name in paths.items():
-            before, after = (Document(each.read(path), format_name) for each in (self._start, self.workspace))
-            if before.content != after.content:
-                after.made = self._made.get(path, [])
-                old, new = (
-                    [r for r in each if r.path == path] for each in (self._earlier, self.record.resources)
-                )
-                note_origin(self.record.origins[path], before, after, old, new)
-        made = {folder for other in self._others for folder in other.folders}
-        folders = {folder for step in self.steps for folder in self.path_of(step).parents}
-        self.record.folders = sorted(
-            {*self.record.folders, *(f for f in folders if f in made or not f.exists())}
-        )
+        """Record how to give back the shared files, and which folders are gatekit's."""
+        formats = {each.path: each.format for each in self.record.resources if each.kind != "plain_file"}
+        self.record.origins = {path: self._noted_origin(path, name) for path, name in formats.items()}
+        made = {folder for manifest in (self.record, *self.others) for folder in manifest.folders}
+        files = [*map(self.path_of, self.steps), self.site.file(".json")]
+        folders = {folder for file in files for folder in file.parents}
+        self.record.folders = sorted(folder for folder in folders if folder in made or not folder.exists())
+
+    def _noted_origin(self, path: Path, format_name: str) -> Origin:
+        origin = self._origin(path)
+        before, after = (Document(each.read(path), format_name) for each in (self._start, self.workspace))
+        if before.content != after.content:
+            after.made = self._made.get(path, [])
+            old = [each for each in self.earlier.resources if each.path == path]
+            note_origin(
+                origin, before, after, old, [each for each in self.record.resources if each.path == path]
+            )
+        return origin
 
     def add_step(
         self, resource: Resource, before: bytes | None, after: bytes | None, action: Action, problem: str = ""
     ) -> None:
-        path, root = real(resource.path), real(self.site.root)
+        path, root = self.real(resource.path), self.real(self.site.root)
         is_shared = resource.kind != "plain_file"
         name = os.path.relpath(path, root)
         self.steps.append(
@@ -114,9 +118,9 @@ class Planner:
         document = Document(before, resource.format)
         claims = [
             (other.name == self.site.name, claim)
-            for other in self._others
+            for other in self.others
             for each in other.resources
-            if real(each.path) == real(resource.path)
+            if self.real(each.path) == self.real(resource.path)
             for claim in each.claims
         ]
         others = Others(
@@ -136,7 +140,7 @@ class Planner:
         return merged, document.content
 
     def _check_may_change(self, resource: Resource, merged: Merged) -> None:
-        path = real(resource.path)
+        path = self.real(resource.path)
         if path.exists() and not os.access(path, os.W_OK):
             raise ConfigClobber(f"{path} is read-only. Make it writable and try again")
         is_agreed = not resource.personal and (resource.claims or self._origin(resource.path).created)
@@ -146,7 +150,9 @@ class Planner:
     def _accept(self, resource: Resource, merged: Merged, before: bytes | None, after: bytes | None) -> None:
         self.workspace.write(resource.path, after, resource.mode)
         self.trust_withheld |= merged.withheld
-        self.trust_granted |= resource.is_trust and merged.added
+        self.trust_granted += [resource.label] if resource.is_trust and merged.added else []
+        if merged.deleted:
+            self.deleted.append(f"{resource.path}: {', '.join(dict.fromkeys(merged.deleted))} is gone")
         if merged.claims:
             self.record.resources.append(replace(resource, entries=(), claims=tuple(merged.claims)))
         action: Action = "keep"
@@ -179,18 +185,20 @@ class Planner:
             return
         self.workspace.write(store.path, document.content)
         self.add_step(store, before, document.content, "update")
+        self._origin(store.path).inherit(Origin(parents=[*moves.values()]))
         self._pending = {key: each.after_moves(store.path, moves) for key, each in self._pending.items()}
-        for other in self._others:
+        for other in self.others:
             moved = [each.after_moves(store.path, moves) for each in other.resources]
             if moved != other.resources:
                 other.resources = moved
+                other.origins.setdefault(store.path, Origin()).inherit(Origin(parents=[*moves.values()]))
                 self.ledger.save(other)
 
     def _origin(self, path: Path) -> Origin:
         origin = self.record.origins.setdefault(path, Origin())
-        for other in self._others:
+        for other in self.others:
             for other_path, other_origin in other.origins.items():
-                if real(other_path) == real(path):
+                if self.real(other_path) == self.real(path):
                     origin.inherit(other_origin)
         return origin
 
@@ -213,6 +221,5 @@ def _diff(name: str, before: bytes | None, after: bytes | None) -> str:
         return f"Binary file {name} differs\n"
     old, new = ((each or b"").decode(errors="replace").splitlines() for each in (before, after))
     names = [name if each is not None else "/dev/null" for each in (before, after)]
-    return "".join(
-        f"{line}\n" for line in difflib.unified_diff(old, new, names[0], names[1], n=2, lineterm="")
-    )
+    lines = difflib.unified_diff(old, new, names[0], names[1], n=2, lineterm="")
+    return "".join(f"{line}\n" for line in lines) or f"{name} differs in its line ends or encoding\n"

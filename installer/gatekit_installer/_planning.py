@@ -4,6 +4,7 @@ import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gatekit_installer._choices import Choices, Request, choose
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import ACTIVE, PARTIAL, REMOVED, Manifest
@@ -14,19 +15,8 @@ from gatekit_installer._receipt import dump_receipt, receipt_for, says_the_same
 from gatekit_installer._reports import Action, Mode, Plan
 from gatekit_installer._resources import Resource
 from gatekit_installer._target import Site, Target
-from gatekit_installer._wanted import Choices, wanted_resources, widened_permissions
+from gatekit_installer._wanted import wanted_resources, widened_permissions
 from gatekit_installer._workspace import Change, Workspace
-
-
-@dataclass(frozen=True)
-class Request:
-    target: Target
-    mode: Mode | None
-    """None: install or update, whichever applies."""
-    grant_trust: bool = True
-    trust_refused: bool = False
-    prompt_only: bool | None = None
-    """None where the host's version was not checked."""
 
 
 @dataclass(frozen=True)
@@ -37,87 +27,77 @@ class Planned:
     manifest: Manifest
     interim: Manifest
     """Owns both the old entries and the new, for as long as a crash could leave either."""
+    trust_granted: tuple[str, ...]
+    trust_withheld: bool
+    deleted: tuple[str, ...]
+    """What someone took out of the install, and this plan puts back."""
     needs_consent: bool = False
-    trust_granted: bool = False
-    trust_withheld: bool = False
 
     @property
     def paths(self) -> list[Path]:
-        return list(dict.fromkeys(self.plan.path_of(step) for step in self.plan.steps if step.diff))
+        return list(dict.fromkeys(self.plan.path_of(step) for step in self.plan.steps if step.writes))
+
+    @property
+    def is_gated(self) -> bool:
+        return not Choices.of(self.manifest).prompt_only
 
 
 def plan_install(ledger: Ledger, request: Request, options: Options) -> Planned:
     target, workspace = request.target, ledger.workspace
-    start, record = workspace.copy(), ledger.record_of(target)
-    earlier, moved = copy.deepcopy(record), ledger.before_move(target)
-    choices = _remember_choices(record, request, options, workspace)
+    record = ledger.record_of(target)
+    choices = choose(record, request, options, workspace)
     if not choices.prompt_only:
         _check_host_can_gate(target, workspace)
-    planner = Planner(ledger, target, record, Permits(request.grant_trust, "allow-tracked" in record.options))
+    planner = Planner(ledger, target, record, Permits(request.grant_trust, choices.allow_tracked))
+    earlier, record.options = planner.earlier, choices.names()
+
     for resource in wanted_resources(target, choices, workspace):
         planner.settle(resource)
-    _finish(planner, target)
-    is_changed = _write_receipt(planner, target)
+    _withdraw_entries(planner)
+    for resource in target.host.trust(target, workspace):  # In the hooks as they now stand.
+        planner.settle(resource)
+    for resource in planner.leftovers():
+        planner.settle(resource)
+    planner.finish()
+    is_changed = _write_receipt(planner, target) or _changes_private_install(planner)
 
     mode = request.mode or ("install" if earlier.status == REMOVED else "update")
-    is_changed = is_changed or _claims(earlier, target) != _claims(record, target)
-    _check_mode(planner, mode, earlier.status, is_changed, options.command)
-    written = {planner.path_of(step) for step in planner.steps if step.diff}
+    _check_mode(planner, mode, is_changed, options.command)
+    written = {planner.path_of(step) for step in planner.steps if step.writes}
     record.status, record.policy = ACTIVE, str(target.source_file)
     record.consented = sorted({*record.consented, *written})
     record.revision += bool(written) or not record.revision
-    if moved:
-        ledger.save(replace(moved, status=REMOVED, resources=[], origins={}, folders=[], consented=[]))
-    planned = _planned(planner, mode, earlier, start, _notes(target, choices))
+    planned = _planned(planner, mode, _notes(target, choices, planner.others))
     return replace(planned, needs_consent=not written <= {*earlier.consented})
 
 
 def plan_removal(ledger: Ledger, site: Site) -> Planned:
-    start, record = ledger.workspace.copy(), ledger.record_of(site)
-    earlier, moved = copy.deepcopy(record), ledger.before_move(site)
+    record = ledger.record_of(site)
     planner = Planner(ledger, site, record, Permits(trust=False, tracked=True))
-    _finish(planner, site)
-    if not any(resource.kind == "json_hooks_registry" for resource in record.resources):
-        _put_receipt(planner, None)
-    record.status = PARTIAL if record.resources else REMOVED
-    if record.status == REMOVED:
-        record.options, record.consented = [], []
-    if moved:
-        ledger.save(replace(moved, status=REMOVED, resources=[], origins={}, folders=[], consented=[]))
-    return _planned(planner, "remove", earlier, start, [])
-
-
-def _finish(planner: Planner, site: Site) -> None:
-    """Entries go before the files that they point at, and trust follows the hooks as they now stand."""
+    _withdraw_entries(planner)
     for resource in planner.leftovers():
-        if resource.kind != "plain_file" and not resource.is_trust:
-            planner.settle(resource)
-    for resource in site.host.trust(site, planner.workspace) if isinstance(site, Target) else ():
-        planner.settle(resource)
-    for resource in reversed(planner.leftovers()):
-        has_hooks = any(each.kind == "json_hooks_registry" for each in planner.record.resources)
-        if (
-            has_hooks
-            and not isinstance(site, Target)
-            and resource.path in (site.file(".sh"), site.file(".toml"))
-        ):
+        if record.has_hooks and resource.path in (site.file(".sh"), site.file(".toml")):
             planner.keep(resource)  # A hook that the user edited is staying, and still runs it.
         else:
             planner.settle(resource)
     planner.finish()
+    # In user scope, a host with several config folders has one shim and one receipt for them all.
+    is_shared = any(each.path == site.file(".sh") for other in planner.others for each in other.resources)
+    if not record.has_hooks and not is_shared:
+        _put_receipt(planner, None)
+    record.status = PARTIAL
+    planned = _planned(planner, "remove", [])
+    if not record.resources:
+        planned = replace(planned, manifest=record.as_removed())
+        ledger.save(planned.manifest)
+    return planned
 
 
-def _remember_choices(record: Manifest, request: Request, options: Options, workspace: Workspace) -> Choices:
-    target, earlier = request.target, record.options
-    is_refused = request.trust_refused or target.host.distrusts(target, workspace)
-    chosen = {
-        "allow-tracked": options.allow_tracked or "allow-tracked" in earlier,
-        "allow-agents-md-append": options.allow_agents_md_append or "allow-agents-md-append" in earlier,
-        "prompt-only": "prompt-only" in earlier if request.prompt_only is None else request.prompt_only,
-        "fallback": is_refused and not request.grant_trust and bool(target.host.fallback_servers_place()),
-    }
-    record.options = sorted(option for option, is_chosen in chosen.items() if is_chosen)
-    return Choices(chosen["allow-agents-md-append"], chosen["prompt-only"], chosen["fallback"])
+def _withdraw_entries(planner: Planner) -> None:
+    """Entries go before the files that they point at."""
+    for resource in planner.leftovers():
+        if resource.kind != "plain_file" and not resource.is_trust:
+            planner.settle(resource)
 
 
 def _check_host_can_gate(target: Target, workspace: Workspace) -> None:
@@ -140,10 +120,7 @@ def _write_receipt(planner: Planner, target: Target) -> bool:
 
 
 def _put_receipt(planner: Planner, content: bytes | None) -> None:
-    site = planner.site
-    resource = Resource(
-        f"{site.host.name}.receipt", "plain_file", site.file(".json"), "record of this install"
-    )
+    resource = _whole_install(planner.site, "receipt", "record of this install")
     before = planner.workspace.read(resource.path)
     if before is not None or content is not None:
         planner.workspace.write(resource.path, content)
@@ -151,38 +128,39 @@ def _put_receipt(planner: Planner, content: bytes | None) -> None:
         planner.add_step(resource, before, content, "keep" if before == content else action)
 
 
-def _claims(manifest: Manifest, target: Target) -> set[object]:
-    """What tells a changed install from the same one, where no receipt lists its resources."""
-    resources = [] if target.scope == "project" else manifest.resources
-    return {
-        (each.path, claim.key, claim.digest)
-        for each in resources
-        if not each.is_trust
-        for claim in each.claims
-    }
+def _whole_install(site: Site, name: str, label: str) -> Resource:
+    return Resource(f"{site.host.name}.{name}", "plain_file", site.file(".json"), label)
 
 
-def _check_mode(planner: Planner, mode: Mode, status: str, is_changed: bool, command: str) -> None:
-    site, problem = planner.site, ""
+def _changes_private_install(planner: Planner) -> bool:
+    """Outside project scope the receipt lists no resources, so it cannot tell."""
+
+    def claims(manifest: Manifest) -> set[object]:
+        resources = [each for each in manifest.resources if not each.is_trust]
+        return {(each.path, claim.key, claim.digest) for each in resources for claim in each.claims}
+
+    is_comparable = planner.site.scope != "project" and planner.earlier.revision and not planner.moved_from
+    return bool(is_comparable) and claims(planner.earlier) != claims(planner.record)
+
+
+def _check_mode(planner: Planner, mode: Mode, is_changed: bool, command: str) -> None:
+    site, status = planner.site, planner.earlier.status
+    if any(step.action == "conflict" for step in planner.steps) and status != REMOVED:
+        return  # The plan is incomplete, so it says nothing about what would change.
     if mode == "update" and status == REMOVED:
         problem = f"nothing is installed for {site.host.name} in {site.scope} scope. Run `{command} install`"
-    elif (
-        mode == "install"
-        and status == ACTIVE
-        and is_changed
-        and not any(step.problem for step in planner.steps)
-    ):
+    elif mode == "install" and status == ACTIVE and is_changed:
         problem = f"this would change what is installed for {site.host.name}. Run `{command} update`"
-    if problem:
-        whole = Resource(
-            f"{site.host.name}.install", "plain_file", site.file(".json"), "the install as a whole"
-        )
-        planner.add_step(whole, None, None, "conflict", problem)
+    else:
+        return
+    planner.add_step(
+        _whole_install(site, "install", "the install as a whole"), None, None, "conflict", problem
+    )
 
 
-def _notes(target: Target, choices: Choices) -> list[str]:
-    host = target.host
-    notes = widened_permissions(target, choices) + limits(target.policy, host.codec)
+def _notes(target: Target, choices: Choices, others: list[Manifest]) -> list[str]:
+    host, command = target.host, target.command
+    notes = widened_permissions(target) + limits(target.policy, host.codec)
     if choices.prompt_only:
         notes.append(
             f"prompt-layer-only: {host.display_name} before {host.min_gate_version} cannot gate every tool, "
@@ -193,26 +171,40 @@ def _notes(target: Target, choices: Choices) -> list[str]:
             "the project is not trusted, so its MCP servers go into your user config, for every project"
         )
     if target.policy_file != target.source_file:
-        notes.append(
-            f"hooks use a copy of this policy from outside the project: `{target.command} update` renews it"
-        )
+        notes.append(f"hooks use the project's own copy of this policy: `{command} update` renews it")
+    here = (host.name, target.scope, target.root, str(target.source_file))
+    notes += [
+        f'this policy is also installed under the name "{other.name}". '
+        f"To be rid of that, run `{command} uninstall` and install again"
+        for other in others
+        if (other.host, other.scope, other.root, other.policy) == here
+    ]
     return notes
 
 
-def _planned(planner: Planner, mode: Mode, earlier: Manifest, start: Workspace, notes: list[str]) -> Planned:
-    site, record = planner.site, planner.record
-    changes = planner.workspace.changes_since(start)
+def _planned(planner: Planner, mode: Mode, notes: list[str]) -> Planned:
+    site, record, earlier = planner.site, planner.record, planner.earlier
+    if planner.moved_from:
+        planner.ledger.save(planner.moved_from.as_removed())
+    changes = planner.changes()
     planner.ledger.save(record)
-    interim = replace(copy.deepcopy(record), status=PARTIAL, origins=earlier.origins | record.origins)
-    interim.add(earlier.resources)
-    plan = Plan(
-        site.host.name,
-        mode,
-        site.install_id,
-        site.scope,
-        site.root,
-        record.revision,
-        tuple(planner.steps),
-        tuple(notes),
+    interim = replace(
+        copy.deepcopy(record),
+        status=PARTIAL,
+        origins=earlier.origins | record.origins,
+        folders=sorted({*earlier.folders, *record.folders}),
     )
-    return Planned(site, plan, changes, record, interim, False, planner.trust_granted, planner.trust_withheld)
+    interim.add(earlier.resources)
+    steps = tuple(planner.steps)
+    return Planned(
+        site,
+        Plan(
+            site.host.name, mode, site.install_id, site.scope, site.root, record.revision, steps, tuple(notes)
+        ),
+        changes,
+        record,
+        interim,
+        tuple(planner.trust_granted),
+        planner.trust_withheld,
+        tuple(planner.deleted),
+    )

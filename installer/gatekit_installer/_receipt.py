@@ -78,6 +78,7 @@ def adopt(manifest: Manifest, file: Path, stored: bytes) -> None:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ConfigClobber(f"{file} cannot be read ({error}). Restore it from git, or delete it") from None
     known = {resource.path for resource in manifest.resources}
+    manifest.folders += [folder for folder in file.parents if manifest.root in folder.parents]
     for resource in resources:
         if resource.path not in known:
             manifest.folders += [

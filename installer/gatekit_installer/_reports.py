@@ -29,6 +29,10 @@ class Step:
     """Why it is a conflict. With any other action: the user's edit, which is left in place."""
 
     @property
+    def writes(self) -> bool:
+        return self.action in ("create", "update", "remove")
+
+    @property
     def summary(self) -> str:
         return f"{self.action:<8} {self.absolute_path or self.relative_path}  ({self.label})"
 

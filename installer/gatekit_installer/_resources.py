@@ -1,5 +1,6 @@
 """What an install wants in a file, and the record of what it put there."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -91,4 +92,5 @@ def plain_file(
 
 
 def text_block(resource_id: str, path: Path, label: str, marks: tuple[str, str], text: str) -> Resource:
+    text = re.sub(r"\r+(\n|$)", r"\1", text)  # The block takes the line ends of its file.
     return Resource(resource_id, "text_block", path, label, entries=(Entry("block", marks, text),))

@@ -1,16 +1,18 @@
 """Which hosts, and which installs, a command means."""
 
 import contextlib
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from gatekit._install import Install
 from gatekit._policy import PolicyError
-from gatekit_installer._errors import BackendNotFound
+from gatekit_installer._errors import BackendNotFound, ConfigClobber
 from gatekit_installer._hosts import Host, all_hosts, host_named
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._locate import install_for_hook
+from gatekit_installer._manifest import REMOVED
 from gatekit_installer._options import Options
 from gatekit_installer._target import Site, load, policy_file_for, root_for
 from gatekit_installer._workspace import Workspace
@@ -31,29 +33,63 @@ def hosts_for(names: list[str], cwd: Path, options: Options) -> list[Host]:
     return list({host.name: host for host in hosts}.values())
 
 
+def sites_here(names: list[str], cwd: Path, options: Options) -> list[Site]:
+    """Every install that this command made in the scope, under any policy."""
+    ledger, hosts = (
+        Ledger(Workspace()),
+        {host.name: host for host in [*map(host_named, names)] or all_hosts()},
+    )
+    sites = [
+        site
+        for host in hosts.values()
+        for site in ledger.sites(host, options.scope, root_for(host, cwd, options))
+    ]
+    return [site for site in sites if _by_receipt(site, options).command == options.command]
+
+
 def installed_sites(names: list[str], cwd: Path, options: Options) -> list[Site]:
     """This policy's installs. They are found even if the policy is broken, renamed or gone."""
-    file = name = None
+    sites, name = sites_here(names, cwd, options), None
+    if not (file := _chosen_policy(cwd, options)):
+        return sites
     with contextlib.suppress(PolicyError):
-        file = policy_file_for(cwd, options)
         name = load(file)[1]["name"]
-    ledger, found = Ledger(Workspace()), []
-    for host in {host.name: host for host in [*map(host_named, names)] or all_hosts()}.values():
-        root = root_for(host, cwd, options)
-        known = [each for each in ledger.manifests() + ledger.receipts_in(root) if each.root == root]
-        sources = {
-            each.name: each.policy
-            for each in reversed(known)
-            if (each.host, each.scope) == (host.name, options.scope)
-        }
-        for other, source in sorted(sources.items()):
-            site = Site(host, other, options.scope, root)
-            install = site.install()
-            install.follow_receipt()
-            is_its = other == name or str(file) in (source, install.policy_file)
-            if is_its or (file is None and install.command == options.command):
-                found.append(site)
-    return found
+    return [site for site in sites if site.name == name or file in sources_of(site, options)]
+
+
+def with_installed_policy(cwd: Path, options: Options) -> Options:
+    """Where there is no policy to find, the one that was installed from elsewhere with --policy."""
+    if _chosen_policy(cwd, options):
+        return options
+    files = {each for site in sites_here([], cwd, options) for each in sources_of(site, options)[:1]}
+    return replace(options, policy=files.pop()) if len(files) == 1 else options
+
+
+def sources_of(site: Site, options: Options) -> list[Path]:
+    """The policy that it was installed from on this machine, and then the one that its hooks read."""
+    manifest = None
+    with contextlib.suppress(ConfigClobber):
+        manifest = Ledger(Workspace()).stored(site.install_id)
+    files = (
+        manifest.policy if manifest and manifest.status != REMOVED else "",
+        _by_receipt(site, options).policy_file,
+    )
+    return [Path(file) for file in files if file]
+
+
+def _by_receipt(site: Site, options: Options) -> Install:
+    install = site.install()
+    install.command = options.command
+    install.follow_receipt()
+    return install
+
+
+def _chosen_policy(cwd: Path, options: Options) -> Path | None:
+    try:
+        file = policy_file_for(cwd, options)
+    except PolicyError:
+        return None
+    return file if options.policy or os.path.lexists(file) else None
 
 
 def installs_around(cwd: Path, scopes: list[Options]) -> list[Install]:

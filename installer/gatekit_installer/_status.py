@@ -12,10 +12,12 @@ from gatekit._scene import Scene
 from gatekit._session import Session
 from gatekit._standing import lacks
 from gatekit._types import Gate
+from gatekit_installer._choices import Request
 from gatekit_installer._errors import InstallError
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._options import Options
-from gatekit_installer._planning import Request, plan_install
+from gatekit_installer._planning import plan_install
+from gatekit_installer._selection import sources_of
 from gatekit_installer._sessions import last_fired, last_used, sessions_of
 from gatekit_installer._target import Site, target_for
 from gatekit_installer._workspace import Workspace
@@ -49,11 +51,12 @@ def status_of(site: Site, cwd: Path, options: Options) -> Status:
     ledger, install = Ledger(Workspace()), site.install()
     install.follow_receipt()
     sessions = tuple(_session_status(install, session) for session in sessions_of(install)[:_SESSIONS_SHOWN])
-    status = Status(
-        site.host.name, site.name, site.scope, ledger.record_of(site).revision, last_fired(install), sessions
-    )
+    status = Status(site.host.name, site.name, site.scope, 0, last_fired(install), sessions)
     try:
-        target = replace(target_for(site.host, cwd, options), name=site.name)
+        status = replace(status, revision=ledger.record_of(site).revision)
+        source = options.policy or next((file for file in sources_of(site, options) if file.exists()), None)
+        target = target_for(site.host, cwd, replace(options, policy=source))
+        target = replace(target, name=site.name, root=site.root)
         planned = plan_install(ledger, Request(target, None, grant_trust=False), options)
     except (PolicyError, InstallError) as error:
         return replace(status, problems=(str(error),))
@@ -61,9 +64,9 @@ def status_of(site: Site, cwd: Path, options: Options) -> Status:
     return replace(
         status,
         trusted=not planned.trust_withheld,
-        drift=plan.drift,
+        drift=(*plan.drift, *planned.deleted),
         stale=tuple(
-            dict.fromkeys(str(step.absolute_path or step.relative_path) for step in plan.steps if step.diff)
+            dict.fromkeys(str(step.absolute_path or step.relative_path) for step in plan.steps if step.writes)
         ),
         problems=(*plan.conflicts, *site.host.doubts(target, Workspace())),
         limits=(*plan.notes, *site.skipped_in(cwd)),

@@ -52,8 +52,12 @@ class Target(Site):
     @property
     def policy_file(self) -> Path:
         """What hooks read. A project gets its own copy of a policy from elsewhere, for the team to commit."""
-        is_foreign = self.scope == "project" and not self.source_file.is_relative_to(self.root)
-        return self.file(".toml") if is_foreign else self.source_file
+        file = self.source_file
+        # A vendor's policy may be in the project's own virtual environment, which nobody commits.
+        is_foreign = (
+            not file.is_relative_to(self.root) or "site-packages" in file.relative_to(self.root).parts
+        )
+        return self.file(".toml") if self.scope == "project" and is_foreign else file
 
     @cached_property
     def policy(self) -> Policy:

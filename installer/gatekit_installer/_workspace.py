@@ -1,5 +1,6 @@
 """The files as they will be. Planning changes only this, so a preview and the real thing cannot differ."""
 
+import functools
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,7 @@ def read_file(path: Path) -> bytes | None:
 
 class Workspace:
     def __init__(self) -> None:
+        self.real = functools.cache(real)
         self._on_disk: dict[Path, bytes | None] = {}
         self._planned: dict[Path, bytes | None] = {}
         self._modes: dict[Path, int | None] = {}
@@ -40,10 +42,11 @@ class Workspace:
     def copy(self) -> "Workspace":
         twin = Workspace()
         twin._on_disk, twin._planned, twin._modes = self._on_disk, dict(self._planned), dict(self._modes)
+        twin.real = self.real
         return twin
 
     def read(self, path: Path) -> bytes | None:
-        path = real(path)
+        path = self.real(path)
         if path not in self._on_disk:
             self._on_disk[path] = read_file(path)
         return self._planned.get(path, self._on_disk[path])
@@ -51,7 +54,7 @@ class Workspace:
     def write(self, path: Path, data: bytes | None, mode: int | None = None) -> None:
         """None deletes the file."""
         if data != self.read(path):
-            self._planned[real(path)], self._modes[real(path)] = data, mode
+            self._planned[self.real(path)], self._modes[self.real(path)] = data, mode
 
     def changes_since(self, earlier: "Workspace") -> list[Change]:
         """In the order that they were planned, which is the order to apply them in."""

@@ -29,6 +29,10 @@ def run_cli(arguments: list[str], defaults: Options) -> NoReturn:
     try:
         cli.main(arguments, prog_name=defaults.command, obj=defaults)
     except (PolicyError, InstallError, OSError) as error:
-        kind = f" ({type(error).__name__})" if type(error).__base__ not in (Exception, OSError) else ""
+        kind = (
+            f" ({type(error).__name__})"
+            if isinstance(error, InstallError) and type(error) is not InstallError
+            else ""
+        )
         click.echo(f"error{kind}: {error}", err=True)
         sys.exit(2 if isinstance(error, PolicyError) else 1)

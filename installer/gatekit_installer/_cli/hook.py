@@ -33,9 +33,13 @@ def hook(host: str, name: str | None, event: str, on_error: str, options: Option
     from gatekit._install import Install
     from gatekit._policy import PolicyError
     from gatekit_installer import _runtime
-    from gatekit_installer._locate import install_for_hook
+    from gatekit_installer._hosts import host_named
+    from gatekit_installer._locate import install_for_hook, is_left_over
 
     try:
+        if name and options.scope == "project" and is_left_over(host_named(host), name, Path.cwd()):
+            os.write(1, _left_over_notice(host, name, event, options.command))
+            return
         install = install_for_hook(host, name, Path.cwd(), options)
     except (PolicyError, OSError) as error:
         lost = Install(name or "gatekit", host, options.scope, "")
@@ -48,3 +52,17 @@ def hook(host: str, name: str | None, event: str, on_error: str, options: Option
     if name:  # The shim found no evaluator. Next time it will.
         with contextlib.suppress(OSError, CannotJudgeError):
             _runtime.prepare(install)
+
+
+def _left_over_notice(host: str, name: str, event: str, command: str) -> bytes:
+    from gatekit._event import PRE_TOOL, Answer
+    from gatekit._hook import read_payload
+    from gatekit._hosts import codec_for
+
+    read_payload()
+    codec, answer = codec_for(host), Answer()
+    answer.notices.append(
+        f'This checkout no longer has the gates of "{name}", so they are not enforced. '
+        f"To remove the hooks that are left, run `{command} uninstall`."
+    )
+    return codec.encode(codec.native_event(event or PRE_TOOL), answer)

@@ -1,5 +1,6 @@
 """plan, install, update, uninstall, verify and run."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,15 +39,15 @@ def update(names: list[str], options: Options, dry_run: bool, as_json: bool) -> 
 @flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
 def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
     """Take out all that was installed, and nothing else."""
-    from gatekit_installer import _journal, _lifecycle
+    from gatekit_installer import _lifecycle, _transaction
     from gatekit_installer._selection import installed_sites
 
-    if not dry_run:
-        _journal.recover(options)
-    if not (sites := installed_sites(names, Path.cwd(), options)):
+    with contextlib.nullcontext() if dry_run else _transaction.settled(options):
+        sites = installed_sites(names, Path.cwd(), options)
+    if not sites:
         options.progress(f"Nothing of this policy is installed here in {options.scope} scope.")
     if dry_run:
-        plans = [planned.plan for planned in _lifecycle.preview_removal(sites)]
+        plans = [planned.plan for planned in _lifecycle.preview_removal(sites, options)]
         _finish(plans, plans, options, as_json=as_json, in_full=True)
     else:
         reports = _lifecycle.uninstall(sites, options)
@@ -58,8 +59,9 @@ def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) 
 def verify(names: list[str], options: Options, as_json: bool) -> None:
     """Check that the servers have the policy's tools, and that the installed hook runs."""
     from gatekit_installer import _lifecycle
-    from gatekit_installer._selection import hosts_for
+    from gatekit_installer._selection import hosts_for, with_installed_policy
 
+    options = with_installed_policy(Path.cwd(), options)
     reports = _lifecycle.verify(
         hosts_for(names, Path.cwd(), options), Path.cwd(), replace(options, verify=True)
     )
@@ -93,14 +95,17 @@ def verify(names: list[str], options: Options, as_json: bool) -> None:
 def run(name: str, arguments: tuple[str, ...], options: Options, dry_run: bool, force: bool) -> None:
     """Install or update, verify, and then become the host. All that follows HOST is the host's."""
     from gatekit_installer import _launch, _lifecycle
+    from gatekit_installer._availability import program_of
     from gatekit_installer._hosts import host_named
+    from gatekit_installer._selection import with_installed_policy
 
     if dry_run:
         _install([name], options, None, dry_run=True, as_json=False)
         return
     if not force:
         _launch.refuse_inside_agent(options)
-    host = host_named(name)
+    host, options = host_named(name), with_installed_policy(Path.cwd(), options)
+    program_of(host)  # Even with --no-verify, nothing is installed for a host that cannot start.
     (report,) = _lifecycle.install([host], Path.cwd(), options, None)
     exit_on_problems([report.plan])
     if report.paths_written:
@@ -112,8 +117,9 @@ def run(name: str, arguments: tuple[str, ...], options: Options, dry_run: bool, 
 
 def _install(names: list[str], options: Options, mode: Mode | None, *, dry_run: bool, as_json: bool) -> None:
     from gatekit_installer import _lifecycle
-    from gatekit_installer._selection import hosts_for
+    from gatekit_installer._selection import hosts_for, with_installed_policy
 
+    options = with_installed_policy(Path.cwd(), options)
     hosts = hosts_for(names, Path.cwd(), options)
     if dry_run:
         plans = [planned.plan for planned in _lifecycle.preview(hosts, Path.cwd(), options, mode)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from gatekit_installer._reports import Plan
+from gatekit_installer._reports import Plan, Step
 
 _COLOURS = {
     "create": "green",
@@ -26,6 +26,8 @@ def say(text: str, colour: str | None = None) -> None:
 
 def print_json(results: Sequence[Any]) -> None:
     def plain(value: Any) -> Any:
+        if isinstance(value, Plan):
+            return vars(value) | {"steps": [_public_part(step, value) for step in value.steps]}
         if dataclasses.is_dataclass(value):
             return vars(value)
         return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
@@ -33,9 +35,15 @@ def print_json(results: Sequence[Any]) -> None:
     click.echo(json.dumps(results, indent=2, default=plain))
 
 
+def _public_part(step: Step, plan: Plan) -> dict[str, Any]:
+    """Output ends up in logs, and the rest of a user's own config may hold their keys."""
+    is_private = step.ownership == "shared" and (plan.scope != "project" or step.absolute_path)
+    return vars(step) | ({"content": step.managed_content} if is_private and step.content else {})
+
+
 def print_plan(plan: Plan, *, in_full: bool) -> None:
     """In full: with the steps that change nothing, and with diffs."""
-    steps = [step for step in plan.steps if in_full or step.diff]
+    steps = [step for step in plan.steps if in_full or step.writes]
     what = plan.mode if steps else "nothing to change"
     say(f"{plan.agent_name}: {what}, {plan.scope} scope, revision {plan.revision}")
     for step in steps:

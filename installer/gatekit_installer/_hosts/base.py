@@ -1,7 +1,7 @@
 """What a host declares: where things live, how they are spelled, and how trust is granted."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,11 +9,11 @@ from gatekit._hosts import Codec, codec_for
 from gatekit._types import Server
 from gatekit_installer._errors import ConfigClobber
 from gatekit_installer._formats import FormatError, KeyPath
-from gatekit_installer._merge import Document
-from gatekit_installer._resources import Entry, Resource
+from gatekit_installer._merge import Document, marked_hooks
+from gatekit_installer._resources import Claim, Entry, Kind, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
-from gatekit_shims import Dialect, HookEntry
+from gatekit_shims import Dialect, HookEntry, shim_reference
 
 # Seconds. The evaluator keeps its own, shorter deadline, since a hook that times out fails open.
 HOOK_TIMEOUT = 600
@@ -32,23 +32,23 @@ class ConfigFile:
         except (FormatError, ConfigClobber):
             return {}
 
+    def hooks_of(self, site: Site, workspace: Workspace) -> list[Entry]:
+        """Those in this file that run the install's shim."""
+        try:
+            document = Document(workspace.read(self.path), self.format)
+            return marked_hooks(document, ("hooks",), shim_reference(site.install()))
+        except (FormatError, ConfigClobber):
+            return []
+
+    def hooks(self, host: str, entries: tuple[Entry, ...] = (), claims: tuple[Claim, ...] = ()) -> Resource:
+        resource_id = f"{host}.hooks{'.local' if self.personal else ''}"
+        resource = Resource(resource_id, "json_hooks_registry", self.path, "gate hooks", self.format)
+        return replace(resource, entries=entries, claims=claims, personal=self.personal)
+
     def trust(self, resource_id: str, label: str, *entries: Entry, mode: int | None = 0o600) -> Resource:
-        kind: Literal["toml_fragment", "json_fragment"] = (
-            "toml_fragment" if self.format == "toml" else "json_fragment"
-        )
-        return Resource(
-            resource_id,
-            kind,
-            self.path,
-            label,
-            self.format,
-            entries,
-            (),
-            mode,
-            personal=True,
-            guarded=True,
-            is_trust=True,
-        )
+        kind: Kind = "toml_fragment" if self.format == "toml" else "json_fragment"
+        resource = Resource(resource_id, kind, self.path, label, self.format, entries, mode=mode)
+        return replace(resource, personal=True, guarded=True, is_trust=True)
 
 
 class Host:

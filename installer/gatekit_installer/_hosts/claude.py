@@ -1,5 +1,6 @@
 """Claude Code."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +40,8 @@ class Claude(Host):
     def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
         if site.scope == "project":
             return ConfigFile(site.root / ".mcp.json"), ("mcpServers",)
-        return self._state_file(), ("mcpServers",) if site.scope == "user" else (
-            *_project(site),
-            "mcpServers",
-        )
+        project = () if site.scope == "user" else _project(site)
+        return self._state_file(), (*project, "mcpServers")
 
     def server(self, server: Server) -> dict[str, Any]:
         return ({"type": "http"} if "url" in server else {}) | super().server(server)
@@ -92,7 +91,8 @@ class Claude(Host):
             return ""
         if not (site.root / ".git").exists():
             return "outside git, it reads a project's hooks only when started in the project's root"
-        if not (main_checkout(site.root) / ".claude" / "settings.local.json").exists():
+        local = self._local_settings(replace(site, root=main_checkout(site.root)))
+        if not local.hooks_of(site, Workspace()):
             return "in a subfolder it reads only .claude/settings.local.json, which `install` writes"
         return ""
 

@@ -1,6 +1,7 @@
 """OpenAI Codex CLI."""
 
 import codecs
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
-from gatekit_shims import Dialect, HookEntry, shim_reference
+from gatekit_shims import Dialect, HookEntry, hook_entries
 
 _LONGEST_NAME = 128
 _LONGEST_SESSION_END = 3  # Seconds. Codex clamps to it, and hashes the clamped value.
@@ -80,25 +81,20 @@ class Codex(Host):
         return Resource("codex.instructions", "toml_fragment", file.path, "instructions", "toml", entries)
 
     def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
-        config, file = self._user_config(), self.hook_files(target)[0]
-        mark = shim_reference(target.install())
+        config, resources = self._user_config(), []
+        if target.scope != "user":
+            project = Entry("member", _trust_level(target), "trusted")
+            resources.append(config.trust("codex.trust.project", "trust in this project", project))
         hashes = [
             Entry("member", (*key, "trusted_hash"), codex_trust.hash_of(identity))
-            for key, identity in codex_trust.hooks_in(file.data(workspace), file.path)
-            if mark in str(lookup(identity, ("hooks", 0, "command")))
+            for key, identity in self._own_hooks(target, workspace)
         ]
-        project = Entry("member", ("projects", str(target.root), "trust_level"), "trusted")
-        return [
-            *(
-                [config.trust("codex.trust.project", "trust in this project", project)]
-                if target.scope != "user"
-                else []
-            ),
-            *([config.trust("codex.trust.hooks", "trust in these hooks", *hashes)] if hashes else []),
-        ]
+        return resources + (
+            [config.trust("codex.trust.hooks", "trust in these hooks", *hashes)] if hashes else []
+        )
 
     def distrusts(self, site: Site, workspace: Workspace) -> bool:
-        level = lookup(self._user_config().data(workspace), ("projects", str(site.root), "trust_level"))
+        level = lookup(self._user_config().data(workspace), _trust_level(site))
         return site.scope == "project" and bool(level == "untrusted")
 
     def trust_moves(
@@ -110,17 +106,7 @@ class Codex(Host):
         )
 
     def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
-        switches = [
-            (
-                f"{file.path} sets features.{key} = false",
-                lookup(file.data(workspace), ("features", key), None),
-            )
-            for file in (self._user_config(), self.servers_place(target)[0])
-            for key in ("codex_hooks", "hooks")
-        ]
-        found = [
-            problem for problem, is_on in [each for each in switches if each[1] is not None][-1:] if not is_on
-        ]
+        found = self._off_switches(target, workspace)
         for server, tools in awaited_tools(target.policy).items():
             twins = [
                 name
@@ -144,16 +130,41 @@ class Codex(Host):
         return [f"Codex ignores all of {file.path}, because it has {fault}. Remove that" for fault in faults]
 
     def skips_config(self, site: Site, launch: Path) -> str:
-        main = main_checkout(site.root)
-        if site.scope == "project" and launch != site.root and not (site.root / ".git").exists():
+        if site.scope != "project":
+            return ""
+        if launch != site.root and not (site.root / ".git").exists():
             return "outside git, it reads a project's hooks only when started in the project's root"
-        if (
-            site.scope == "project"
-            and not (main / site.file(".sh").relative_to(site.root)).exists()
-            and main != site.root
-        ):
+        main = main_checkout(site.root)
+        if main != site.root and not self.hook_files(replace(site, root=main))[0].hooks_of(site, Workspace()):
             return f"in a linked worktree it runs the hooks of the main checkout, so install in {main}"
         return ""
 
+    def _own_hooks(self, target: Target, workspace: Workspace) -> list[tuple[KeyPath, dict[str, Any]]]:
+        """Only with the command as gatekit writes it: any other is not ours to vouch for."""
+        # A linked worktree runs the main checkout's hooks.
+        site = target if target.scope == "user" else replace(target, root=main_checkout(target.root))
+        file = self.hook_files(site)[0]
+        commands = [
+            hook.command for hook in hook_entries(target.running_install(), target.policy, self.dialect)
+        ]
+        hooks = codex_trust.hooks_in(file.data(workspace), file.path)
+        return [(key, each) for key, each in hooks if lookup(each, ("hooks", 0, "command")) in commands]
+
+    def _off_switches(self, target: Target, workspace: Workspace) -> list[str]:
+        found, config = [], self._user_config()
+        for file in (config, self.servers_place(target)[0]):
+            for key in ("codex_hooks", "hooks"):
+                if (is_on := lookup(file.data(workspace), ("features", key), None)) is not None:
+                    found = [] if is_on else [f"{file.path} sets features.{key} = false"]
+        return found + [
+            f'{config.path} sets enabled = false for the hook "{key[-1]}"'
+            for key, _ in self._own_hooks(target, workspace)
+            if lookup(config.data(workspace), (*key, "enabled")) is False
+        ]
+
     def _user_config(self) -> ConfigFile:
         return ConfigFile(self.config_home() / "config.toml", "toml", personal=True)
+
+
+def _trust_level(site: Site) -> KeyPath:
+    return "projects", str(main_checkout(site.root)), "trust_level"

@@ -55,14 +55,9 @@ class Gemini(Host):
         return True
 
     def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
-        moved = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-        store = ConfigFile(Path(moved) if moved else self.config_home() / "trustedFolders.json", "jsonc")
-        rules = store.data(workspace)
-        is_checked = lookup(
-            self._user_settings().data(workspace), ("security", "folderTrust", "enabled"), True
-        )
-        is_covered = rules.get(str(target.root)) != "TRUST_FOLDER" and _trusts(rules, target.root)
-        if target.scope == "user" or not is_checked or is_covered:
+        store = self._trust_store()
+        is_listed = store.data(workspace).get(str(target.root)) == "TRUST_FOLDER"
+        if target.scope == "user" or (not is_listed and self._trusts(target.root, workspace)):
             return []
         folder = Entry("member", (str(target.root),), "TRUST_FOLDER")
         return [store.trust("gemini.trust.project", "trust in this project", folder)]
@@ -78,14 +73,26 @@ class Gemini(Host):
         return switched_off + found
 
     def skips_config(self, site: Site, launch: Path) -> str:
+        if site.scope == "user" and not self._trusts(launch, Workspace()):
+            return "it runs no hooks, not even the user's, in a folder that it does not trust"
         is_elsewhere = site.scope == "project" and launch != site.root
         return "it reads a project's hooks only when started in the project's root" if is_elsewhere else ""
+
+    def _trusts(self, folder: Path, workspace: Workspace) -> bool:
+        settings = self._user_settings().data(workspace)
+        is_checked = lookup(settings, ("security", "folderTrust", "enabled"), True)
+        return not is_checked or _rules_trust(self._trust_store().data(workspace), folder)
+
+    def _trust_store(self) -> ConfigFile:
+        moved = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+        path = Path(os.path.abspath(moved)) if moved else self.config_home() / "trustedFolders.json"
+        return ConfigFile(path, "jsonc")
 
     def _user_settings(self) -> ConfigFile:
         return ConfigFile(self.config_home() / "settings.json", "jsonc")
 
 
-def _trusts(rules: dict[str, Any], root: Path) -> bool:
+def _rules_trust(rules: dict[str, Any], root: Path) -> bool:
     """The longest rule that covers `root` decides."""
     covering = [
         (len(folder), level)

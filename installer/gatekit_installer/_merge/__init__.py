@@ -3,6 +3,17 @@
 from gatekit_installer._merge.compare import Merged, Others, merge
 from gatekit_installer._merge.document import Document, lookup
 from gatekit_installer._merge.origin import note_origin, restore
-from gatekit_installer._merge.shapes import claim_on, digest
+from gatekit_installer._merge.shapes import claim_on, digest, marked_hooks
 
-__all__ = ["Document", "Merged", "Others", "claim_on", "digest", "lookup", "merge", "note_origin", "restore"]
+__all__ = [
+    "Document",
+    "Merged",
+    "Others",
+    "claim_on",
+    "digest",
+    "lookup",
+    "marked_hooks",
+    "merge",
+    "note_origin",
+    "restore",
+]

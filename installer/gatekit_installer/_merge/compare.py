@@ -18,6 +18,8 @@ class Merged:
     """Entries of ours that the user changed. They are left as they are."""
     taken: list[str] = field(default_factory=list)
     """Entries that someone else has, with another value."""
+    deleted: list[str] = field(default_factory=list)
+    """Entries of ours that were gone, and are put back."""
     withheld: bool = False
     """Trust is missing, and was not granted."""
 
@@ -81,11 +83,10 @@ class _Merger:
         elif self.resource.is_trust:
             self._trust(entry, actual, recorded)
         elif actual is MISSING or (self._is_ours(wanted, actual) and entry.key not in self.fixed):
+            self.result.deleted += [_name(wanted)] if recorded and actual is MISSING else []
             self._put(entry, wanted)
-        elif recorded and not self._is_ours(wanted, actual):
-            self._leave(recorded)
-        elif entry.shape == "hook" and not self.resource.claims:  # Left by an install whose records are lost.
-            self._put(entry, wanted)
+        elif (recorded or entry.shape == "hook") and not self._is_ours(wanted, actual):
+            self._leave(recorded or wanted)
         else:
             self.result.taken.append(_name(wanted))
 

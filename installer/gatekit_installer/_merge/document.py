@@ -36,7 +36,10 @@ class Document:
 
     @text.setter
     def text(self, text: str) -> None:
-        self.content = text.encode()
+        try:
+            self.content = text.encode()
+        except UnicodeEncodeError:
+            raise FormatError("a path that belongs in it is not UTF-8 text. Rename that folder") from None
 
     @property
     def data(self) -> dict[str, Any]:

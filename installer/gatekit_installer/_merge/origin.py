@@ -29,7 +29,8 @@ def note_origin(
         _prune(original, origin)
     _prune(result, origin)
     first_spelling = origin.spellings.get(original.text, original.text)
-    if result.text != first_spelling:
+    # Another spelling only: the data differs where trust in other people's hooks has moved for good.
+    if result.text != first_spelling and (not result.format_name or result.data == original.data):
         origin.spellings[result.text] = first_spelling
 
 

@@ -1,6 +1,7 @@
 """For each shape of entry: how to find it in a document, put it there, and take it out."""
 
 import hashlib
+import itertools
 import json
 from typing import Any, Protocol
 
@@ -153,15 +154,21 @@ def claim_on(entry: Entry, replaced: tuple[Any, ...] = ()) -> Claim:
     )
 
 
+def marked_hooks(document: Document, events: KeyPath, mark: str) -> list[Entry]:
+    """Every hook with `mark` in its command, in the table of events at `events`."""
+    found = []
+    for event in table if isinstance(table := document.get(events), dict) else ():
+        for number in itertools.count():
+            key = (*events, event, mark, number)
+            if (hook := EDITORS["hook"].find(document, key)) is MISSING:
+                break
+            found.append(Entry("hook", key, hook))
+    return found
+
+
 def extra_hooks(document: Document, resource: Resource) -> list[Claim]:
     """Every hook that runs this install's shim, since a merge in git can double them or bring new ones."""
     keys = [each.key for each in resource.claims if each.shape == "hook"]
     keys += [each.key for each in resource.entries if each.shape == "hook"]
-    found = []
-    for events, mark in {(key[:-3], key[-2]) for key in keys}:
-        for event in table if isinstance(table := document.get(events), dict) else ():
-            number = 0
-            while EDITORS["hook"].find(document, (*events, event, mark, number)) is not MISSING:
-                found.append(Claim("hook", (*events, event, mark, number), "unknown"))
-                number += 1
-    return found
+    places = dict.fromkeys((key[:-3], str(key[-2])) for key in keys)
+    return [Claim("hook", hook.key, "unknown") for place in places for hook in marked_hooks(document, *place)]

@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.installer.machine import Machine
+
+
+@pytest.fixture(scope="session")
+def runner(tmp_path_factory):
+    scratch = str(tmp_path_factory.mktemp("runner"))
+    with subprocess.Popen(
+        [sys.executable, "-P", Path(__file__).with_name("runner.py")],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env={"HOME": scratch, "LANG": "C.UTF-8"},
+    ) as process:
+        yield process
+
+
+@pytest.fixture
+def new_machine(tmp_path_factory, runner):
+    return lambda: Machine(tmp_path_factory.mktemp("box"), runner)
+
+
+@pytest.fixture
+def sandbox(new_machine):
+    return new_machine()
+
+
+@pytest.fixture
+def in_process(sandbox, monkeypatch):
+    """For the Python API: this process has the sandbox's environment and nothing else."""
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in sandbox.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(sandbox.project)
+    monkeypatch.setattr(sys, "stdin", None)
