@@ -1,11 +1,7 @@
-"""The hook process: reads one payload, writes one reply, and leaves without tidying up.
-
-Shims that users have committed call `from_shim`, so its name and arguments are a stored format.
-"""
+"""The hook process: reads one payload, and writes one reply before its deadline."""
 
 import _signal  # type: ignore[import-not-found]  # `signal` imports enum.
 import posix
-import sys
 
 from gatekit import _files, _json
 from gatekit._evaluate import OutOfTime, respond
@@ -15,15 +11,12 @@ from gatekit._paths import git_root
 _SECONDS_TO_START = 20
 
 
-def from_shim() -> None:
-    if sys.argv[3] != "1":  # A later gatekit's shim, which then gives the on_error reply.
-        posix._exit(1)
-    _json.preload_orjson(sys.argv[1:3])
-    event, name, host, scope, root, policy_file, *baked = sys.argv[4:]
+def serve_shim(libraries: list[str], arguments: list[str]) -> None:
+    _json.preload_orjson(libraries)
+    event, name, host, scope, root, policy_file, *baked = arguments
     install = Install(name, host, scope, git_root(root) if scope == "user" else root or "/", policy_file)
     install.command, install.digest, install.on_error = baked
     serve(install, event)
-    posix._exit(0)
 
 
 def serve(install: Install, event: str) -> None:

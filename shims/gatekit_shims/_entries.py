@@ -108,13 +108,14 @@ def _command(install: Install, policy: Policy, native_event: str, kind: str, dia
     walk_up = f'until [ -f {shim} ] || [ "$gk_root" = "${{gk_root%/*}}" ]; do gk_root=${{gk_root%/*}}; done'
     reply = f"gk_out=$({slow_way} 2>/dev/null) || gk_out={last_resort}"
     steps = [
-        f'gk_lost() {{ trap - EXIT; {reply}; printf %s "$gk_out"; exit 0; }}',
+        f'gk_lost() {{ {reply}; printf %s "$gk_out"; exit 0; }}',
         "trap gk_lost EXIT",
         f"cd -P {start}",
         "gk_root=${PWD-}",
         *([] if install.scope == "user" else [walk_up]),
         f'set -- "$gk_root" {event} {kind}',
         f"[ -f {shim} ] && . {shim}",
+        "trap - EXIT",  # zsh can lose the trap on the way, so it serves for fatal errors only.
         "gk_lost",
     ]
     return f"{{ {'; '.join(steps)}; }}"

@@ -17,6 +17,7 @@ def render_shim(install: Install, policy: Policy, dialect: Dialect) -> str:
     inside = None if install.scope == "user" else relative(install.policy_file, install.root)
     # "other" goes last, since it takes every kind that has no route of its own.
     routes = sorted(policy["routes"].items(), key=lambda item: item[0].endswith(".other"))
+    wordless = [key for key, route in routes if not route["blocks"] and not route["notes"]]
     values = {
         "name": install.name,
         "host": install.host,
@@ -26,6 +27,9 @@ def render_shim(install: Install, policy: Policy, dialect: Dialect) -> str:
         "on_error": policy["on_error"],
         "policy": f"$root/{shlex.quote(inside)}" if inside else shlex.quote(install.policy_file),
         "session": f"${{{dialect.session_variable}-}}" if dialect.session_variable else "''",
+        "wordless": f"case $route in {' | '.join(wordless)}) settled && current && pass ;; esac"
+        if wordless
+        else "",
         "kinds": "\n".join(_kind_cases(policy, codec, dialect)),
         "routes": "\n".join(_route_case(key, route) for key, route in routes),
     }
@@ -41,7 +45,7 @@ def _kind_cases(policy: Policy, codec: Codec, dialect: Dialect) -> list[str]:
     names = {kind: [f'"{name}"' for name in tools] for kind, tools in codec.tools.items()}
     names["mcp"] = [f'"{codec.mcp_prefix}']
     routed = {key.partition(".")[2] for key in policy["routes"]}
-    cases = {kind: " | ".join(f"*'\"tool_name\":'*'{name}'*" for name in names[kind]) for kind in names}
+    cases = {kind: " | ".join(f"any*'\"tool_name\":'*'{name}'*" for name in names[kind]) for kind in names}
     return [f"    {patterns}) kind={kind} ;;" for kind, patterns in cases.items() if kind in routed]
 
 

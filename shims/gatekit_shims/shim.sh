@@ -6,13 +6,32 @@
 # shellcheck shell=sh disable=SC2086,SC2141,SC3013
 
 [ -z "${ZSH_VERSION-}" ] || emulate sh
-root=$1 event=$2 kind=$3 head='' envelope='' text='' session=@session@
+root=$1 event=$2 kind=$3 route=$2.$3 session=@session@
 policy=@policy@ state=${HOME-}/.local/state/gatekit
-cache=$state/policies$policy
 
 pass() { trap - EXIT; exit 0; }
 
+# The stamp has the modification time that the policy had when it last compiled to this shim.
+current() {
+  stamp=$state/policies$policy/@host@.stamp.@digest@
+  [ -f "$policy" ] && [ -f "$stamp" ] && ! [ "$policy" -nt "$stamp" ] && ! [ "$policy" -ot "$stamp" ]
+}
+
+# Whether the session's state says that only words matter on this route. The evaluator touches
+# the lock after each write, so a later write is someone else's.
+settled() {
+  case $session in '' | *[!a-z0-9_-]*) return 1 ;; esac
+  file=$state/sessions/@scope@.@name@/@host@.$session
+  [ -r "$file.json" ] && ! [ "$file.json" -nt "$file.lock" ] && read -r line <"$file.json" &&
+    case $line in *" $route "*) false ;; '{"shim":"@digest@ '*) ;; *) false ;; esac
+}
+
+# The commonest calls leave here, before the shell has even parsed the rest.
+@wordless@
+
 # Reads up to 32 KB of the payload. Fails unless that holds all of the tool's input.
+head='' envelope='' text='' locale=${LC_ALL-} LC_ALL=C IFS=' '
+set -f
 peek() {
   [ -z "$head" ] || { [ -n "$text" ]; return; }
   case ${BASH_VERSION-} in
@@ -36,60 +55,41 @@ mentions() {
   [ $# -gt 0 ] || return 1
   peek || return 0
   case $text in *'\u'* | *'\\\n'* | *"\$'"*) return 0 ;; esac
-  IFS="'\"\$\\" plain=''
-  join $text
+  IFS="'\"\$\\"
+  unquote $text
   for words; do
     case $plain in *"${words%,*}"*) case $plain in *"${words#*,}"*) return 0 ;; esac ;; esac
   done
   return 1
 }
-join() { IFS=''; plain="$*"; IFS=' '; }
+unquote() { IFS=''; plain="$*"; IFS=' '; }
 
-# Whether the session's state says that only words matter on this route.
-settled() {
-  if [ -z "$session" ]; then
-    peek
-    case $head in '{"session_id":"'*\"* | '{"session_id": "'*\"*) session=${head#*:*\"} ;; esac
-    session=${session%%\"*}
-  fi
-  case $session in '' | *[!a-z0-9_-]*) return 1 ;; esac
-  sidecar=$state/sessions/@scope@.@name@/@host@.$session
-  # The evaluator touches the lock after each write, so a later write is someone else's.
-  [ -r "$sidecar.json" ] && ! [ "$sidecar.json" -nt "$sidecar.lock" ] && read -r line <"$sidecar.json" || return 1
-  case $line in *" $route "*) return 1 ;; '{"shim":"@digest@ '*'",') return 0 ;; esac
-  return 1
-}
-
-locale=${LC_ALL-} LC_ALL=C IFS=' '
-set -f
-if [ "$kind" = any ] && peek; then
-  case $envelope in
+if [ "$kind" != none ] && { [ -z "$session" ] || [ "$kind" = any ]; } && peek; then
+  case $envelope in '{"session_id":"'* | '{"session_id": "'*) session=${envelope#*:*\"} ;; esac
+  session=${session%%\"*}
+  case $kind$envelope in
 @kinds@
-    *'"tool_name":'*) kind=other ;;
+    any*'"tool_name":'*) kind=other ;;
   esac
 fi
+
 # Words of the calls that may be refused, and of those that may change state. Then what needs no words.
 route='' blocks='' notes='' rules=block
 case $event.$kind in
   *.any) ;;
 @routes@
 esac
-
-# The stamp has the modification time that the policy had when it last compiled to what is above.
-stamp=$cache/@host@.stamp.@digest@
-if [ -n "$route" ] && [ -f "$policy" ] && [ -f "$stamp" ] && ! [ "$policy" -nt "$stamp" ] && ! [ "$policy" -ot "$stamp" ]; then
-  { [ -z "$rules" ] || settled; } && ! mentions $blocks $notes && pass
-fi
+[ -n "$route" ] && current && { [ -z "$rules" ] || settled; } && ! mentions $blocks $notes && pass
 
 # Where this machine's gatekit is: its interpreter, then the two folders that -S keeps off the path.
 recorded() {
   [ -f "$1" ] && { read -r python && read -r library && read -r dependencies; } <"$1" &&
-    [ -x "$python" ] && [ -f "$library/gatekit/_hook.py" ]
+    [ -x "$python" ] && [ -f "$library/gatekit/_start.py" ]
 }
-if recorded "$cache/runtime" || recorded "$state/runtime"; then
+if recorded "$state/policies$policy/runtime" || recorded "$state/runtime"; then
   GATEKIT_HEAD=$head LC_ALL=$locale "$python" -I -S \
-    -c 'import sys; sys.path += sys.argv[1:3]; import gatekit._hook as h; h.from_shim()' "$library" "$dependencies" \
-    1 "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@ 2>/dev/null && pass
+    -c 'import sys; sys.path += sys.argv[1:3]; import gatekit._start as s; s.from_shim()' "$library" "$dependencies" \
+    1 "$state" "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@ 2>/dev/null && pass
 fi
 
 # With no gatekit on this machine, refuse only what a gate might block.

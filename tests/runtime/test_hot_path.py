@@ -1,7 +1,9 @@
 """What a refusal imports. Each module here is paid for on every gated call."""
 
 import shlex
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,31 +15,40 @@ HOT_PATH = {
     *("gatekit", "gatekit._acts", "gatekit._cache", "gatekit._evaluate", "gatekit._event", "gatekit._files"),
     *("gatekit._globs", "gatekit._hook", "gatekit._hosts", "gatekit._hosts.base", "gatekit._hosts.claude"),
     *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths", "gatekit._progress"),
-    *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing"),
-    *("_datetime", "fcntl", "orjson", "orjson.orjson"),
+    *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing", "gatekit._start"),
+    *("_datetime", "fcntl", "gc", "orjson", "orjson.orjson"),
 }
 
 
-def names_in(report):
-    return {
-        line.rpartition("|")[2].strip() for line in report.splitlines() if line.startswith("import time:")
-    }
+# Runs the shim's own code, and lists what is loaded when that leaves.
+TRACED = """
+import posix, sys
+at_start, leave = set(sys.modules), posix._exit
+def report(status):
+    with open({report!r}, "w") as file:
+        file.write(" ".join(set(sys.modules) - at_start))
+    leave(status)
+posix._exit = report
+exec(sys.argv.pop(1))
+"""
 
 
 def imported_by(sandbox, use):
     report = sandbox.root / "imports"
-    sandbox.program("traced", f'exec {shlex.quote(sys.executable)} -X importtime "$@" 2>"{report}"')
+    command = shlex.join([sys.executable, "-I", "-S", "-c", TRACED.format(report=str(report))])
+    sandbox.program("traced", f'[ "$1 $2 $3" = "-I -S -c" ] && shift 3 && exec {command} "$@"')
     for record in sandbox.state.glob("**/runtime"):
         record.write_text(f"{sandbox.bin / 'traced'}\n" + record.read_text().partition("\n")[2])
     assert use().refused
-    at_start = sandbox.run(sys.executable, "-X", "importtime", "-I", "-S", "-c", "pass").stderr
-    return names_in(report.read_text()) - names_in(at_start)
+    return set(report.read_text().split())
 
 
 @pytest.fixture
 def agent(sandbox):
     sandbox.install(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT, "claude")
-    return AGENTS["claude"](sandbox)
+    agent = AGENTS["claude"](sandbox)
+    agent.start()
+    return agent
 
 
 def test_a_refusal_imports_exactly_these(sandbox, agent):
@@ -51,7 +62,7 @@ def test_a_shell_line_adds_only_the_scanner(sandbox, agent):
 
 
 def test_an_orjson_that_failed_the_probe_is_imported_plainly(sandbox, agent):
-    (record,) = sandbox.state.glob("orjson/*")
+    (record,) = sandbox.state.glob("orjson/[0-9]*")
     record.write_bytes(b"")
     assert "dataclasses" in imported_by(sandbox, lambda: agent.attempt("ls"))
 
@@ -61,3 +72,25 @@ def test_the_probe_survives_an_orjson_that_crashes(sandbox, monkeypatch):
     sandbox.write("libraries/orjson/__init__.py", "import posix; posix.abort()")
     own = _json.__file__.removesuffix("/gatekit/_json.py")
     assert not _json.accepts_stand_ins([own, str(sandbox.project / "libraries")])
+
+
+def test_damaged_bytecode_is_passed_over_and_renewed(sandbox, agent):
+    (file,) = sandbox.state.glob("orjson/code-*")
+    whole = file.read_bytes()
+    for content in (b"", b"junk", whole[: len(whole) // 20]):
+        file.write_bytes(content)
+        assert "classify-first" in agent.attempt("ls").reason
+        assert file.stat().st_size > len(whole) // 2
+
+
+def test_an_upgrade_is_not_hidden_by_bytecode(sandbox, agent):
+    copy = shutil.copytree(Path(_json.__file__).parent, sandbox.root / "library/gatekit")
+    for record in sandbox.state.glob("**/runtime"):
+        python, _, dependencies = record.read_text().splitlines()
+        record.write_text(f"{python}\n{copy.parent}\n{dependencies}\n")
+    assert "refuses" in agent.attempt("ls").reason
+    (copy / "_refusals.py").write_text(
+        (copy / "_refusals.py").read_text().replace('" refuses ', '" turns down ')
+    )
+    for _ in range(2):
+        assert "turns down" in agent.attempt("ls").reason

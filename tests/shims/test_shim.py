@@ -145,14 +145,13 @@ def test_it_never_passes_what_the_evaluator_refuses(gated, sandbox, host_name, s
 def test_rendered_shims_and_commands_pass_shellcheck(gated, sandbox, host_name):
     agent = gated(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT + '[gate.s]\nblock = { event = "stop" }')
     events = json.loads(next(file for file in agent.config_files()[1:] if file.exists()).read_text())["hooks"]
-    commands = sandbox.write(
-        "commands.sh", "\n".join(command for event in events for command in agent.commands(event))
-    )
+    commands = [command for event in events for command in agent.commands(event)]
+    files = [sandbox.write(f"command{number}.sh", command) for number, command in enumerate(commands)]
     shellcheck = needs("shellcheck")
     done = sandbox.run(shellcheck, f".gatekit/gatekit/{host_name}.sh")
     assert done.returncode == 0, done.stdout
-    # Each command is a shell of its own, in which a failed `cd` is meant to go on.
-    done = sandbox.run(shellcheck, "--shell=sh", "--exclude=SC1091,SC2164", commands)
+    # A command is meant to go on after a failed `cd`.
+    done = sandbox.run(shellcheck, "--shell=sh", "--exclude=SC1091,SC2164", *files)
     assert done.returncode == 0, done.stdout
 
 
