@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         TrustRequired,
         VerificationFailed,
     )
+    from gatekit_installer._hosts import ConfigFile, Host
     from gatekit_installer._main import launcher
     from gatekit_installer._reports import InstallReport, LiveCheckReport, Plan, Step, UninstallReport
 
@@ -26,8 +27,10 @@ __all__ = [
     "BackendAdapter",
     "BackendNotFound",
     "ConfigClobber",
+    "ConfigFile",
     "ConsentRequired",
     "GateHookUnsupported",
+    "Host",
     "InstallConflict",
     "InstallError",
     "InstallReport",
@@ -41,7 +44,7 @@ __all__ = [
     "get_adapter",
     "launcher",
 ]
-_HOMES = ("._main", "._errors", "._reports", "gatekit._policy", "._adapter")
+_HOMES = ("._main", "._errors", "._reports", "gatekit._policy", "._hosts", "._adapter")
 
 
 def __getattr__(name: str) -> object:

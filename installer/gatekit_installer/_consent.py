@@ -44,8 +44,7 @@ def get_trust(request: Request, planned: Planned, options: Options) -> Request:
 
 
 def untrusted(site: Site, command: str) -> str:
-    scope = "" if site.scope == "project" else f" --scope {site.scope}"
     return (
         f"{site.host.display_name} does not trust this yet, and may skip the gates in silence. "
-        f"Run `{command} install {site.host.name}{scope} --trust`"
+        f"Run `{command} install {site.host.name}{site.scope_flag} --trust`"
     )

@@ -121,12 +121,15 @@ def _verify_installed(target: Target, verifier: Verifier, options: Options) -> L
         return LiveCheckReport(name, False, problems=(str(error),))
     plan = planned.plan
     if plan.mode == "install":
-        problem = f"nothing is installed for {name}. Run `{command} install {name}`"
+        problem = f"nothing is installed for {name}. Run `{command} install {name}{target.scope_flag}`"
         return LiveCheckReport(name, False, problems=(problem,))
     report = verifier.check(target, planned)
     problems = [*plan.conflicts, *plan.drift, *report.problems]
     problems += [untrusted(target, command)] if planned.trust_withheld else []
-    problems += [f"{path} does not match the policy. Run `{command} update`" for path in planned.paths[:1]]
+    problems += [
+        f"{path} does not match the policy. Run `{command} update{target.scope_flag}`"
+        for path in planned.paths[:1]
+    ]
     hook_steps = [
         step for step in plan.steps if step.resource_kind == "json_hooks_registry" or step.label == "shim"
     ]

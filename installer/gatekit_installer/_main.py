@@ -25,6 +25,7 @@ def launcher(
     """
     from gatekit_installer._cli import cli, run_cli
 
+    cli.epilog = f"`{command} HOST [ARG]...` is short for `{command} run HOST [ARG]...`."
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments and arguments[0] not in (*cli.commands, "-h", "--help", "--version"):
         arguments.insert(0, "run")

@@ -9,6 +9,12 @@ from pathlib import Path
 
 import click
 
+SCOPE_DESCRIPTIONS = {
+    "project": "for the team to commit",
+    "local": "this checkout only",
+    "user": "all of your projects",
+}
+
 
 def terminal_prompt() -> Callable[[str], bool] | None:
     return (lambda question: click.confirm(question, err=True)) if sys.stdin and sys.stdin.isatty() else None

@@ -1,12 +1,12 @@
 """Works out one host's steps in the workspace. It writes no file."""
 
 import copy
-import difflib
 import json
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gatekit_installer._diffs import data_diff, text_diff
 from gatekit_installer._errors import ConfigClobber
 from gatekit_installer._formats import FormatError, KeyPath
 from gatekit_installer._git import is_tracked
@@ -109,7 +109,7 @@ class Planner:
                 after,
                 _managed_content(resource) if is_shared else None,
                 resource.mode,
-                _diff(name if path.is_relative_to(root) else str(path), before, after),
+                _diff(name if path.is_relative_to(root) else str(path), resource, before, after),
                 problem,
             )
         )
@@ -141,7 +141,7 @@ class Planner:
 
     def _check_may_change(self, resource: Resource, merged: Merged) -> None:
         path = self.real(resource.path)
-        if path.exists() and not os.access(path, os.W_OK):
+        if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
             raise ConfigClobber(f"{path} is read-only. Make it writable and try again")
         is_agreed = not resource.personal and (resource.claims or self._origin(resource.path).created)
         if resource.guarded and merged.added and not (is_agreed or self.permits.tracked) and is_tracked(path):
@@ -214,12 +214,9 @@ def _managed_content(resource: Resource) -> str:
     )
 
 
-def _diff(name: str, before: bytes | None, after: bytes | None) -> str:
+def _diff(name: str, resource: Resource, before: bytes | None, after: bytes | None) -> str:
     if before == after:
         return ""
-    if b"\0" in (before or b"") + (after or b""):
-        return f"Binary file {name} differs\n"
-    old, new = ((each or b"").decode(errors="replace").splitlines() for each in (before, after))
-    names = [name if each is not None else "/dev/null" for each in (before, after)]
-    lines = difflib.unified_diff(old, new, names[0], names[1], n=2, lineterm="")
-    return "".join(f"{line}\n" for line in lines) or f"{name} differs in its line ends or encoding\n"
+    if resource.personal and resource.format:
+        return data_diff(name, Document(before, resource.format), Document(after, resource.format))
+    return text_diff(name, before, after)

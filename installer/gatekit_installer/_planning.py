@@ -148,9 +148,11 @@ def _check_mode(planner: Planner, mode: Mode, is_changed: bool, command: str) ->
     if any(step.action == "conflict" for step in planner.steps) and status != REMOVED:
         return  # The plan is incomplete, so it says nothing about what would change.
     if mode == "update" and status == REMOVED:
-        problem = f"nothing is installed for {site.host.name} in {site.scope} scope. Run `{command} install`"
+        problem = f"nothing is installed for {site.host.name} yet. Run `{command} install{site.scope_flag}`"
     elif mode == "install" and status == ACTIVE and is_changed:
-        problem = f"this would change what is installed for {site.host.name}. Run `{command} update`"
+        problem = (
+            f"this would change the install for {site.host.name}. Run `{command} update{site.scope_flag}`"
+        )
     else:
         return
     planner.add_step(

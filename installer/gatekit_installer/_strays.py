@@ -13,6 +13,7 @@ def claim_hooks(record: Manifest, site: Site, workspace: Workspace) -> None:
     for file in site.host.hook_files(site):
         if file.path not in known and (hooks := file.hooks_of(site, workspace)):
             record.add([file.hooks(site.host.name, claims=tuple(map(claim_on, hooks)))])
+            record.folders.append(file.path.parent)
             lists = dict.fromkeys(hook.key[:length] for hook in hooks for length in (1, 2))
             record.origins.setdefault(file.path, Origin()).inherit(Origin(created=True, parents=[*lists]))
 

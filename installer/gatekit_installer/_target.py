@@ -11,7 +11,7 @@ from gatekit._install import FOLDER, SCOPES, Install
 from gatekit._policy import PolicyError, compile_policy, find_policy, nearest, project_root, read_source
 from gatekit._types import Policy
 from gatekit_installer._errors import GateHookUnsupported, InstallError
-from gatekit_installer._options import Options, xdg_home
+from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options, xdg_home
 
 if TYPE_CHECKING:
     from gatekit_installer._hosts import Host
@@ -31,6 +31,11 @@ class Site:
     def install_id(self) -> str:
         place = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:12]
         return f"{self.name}-{self.host.name}-{self.scope}-{place}"
+
+    @property
+    def scope_flag(self) -> str:
+        """For the end of a hint's command."""
+        return "" if self.scope == "project" else f" --scope {self.scope}"
 
     def install(self) -> Install:
         return Install(self.name, self.host.name, self.scope, str(self.root))
@@ -106,9 +111,10 @@ def target_for(host: "Host", cwd: Path, options: Options) -> Target:
     source, policy = load(file)
     root = root_for(host, cwd, options)
     if options.scope not in host.scopes:
-        raise GateHookUnsupported(
-            f"{host.display_name} has no {options.scope} scope. Use --scope {' or '.join(host.scopes)}"
-        )
+        others = " or ".join(f"--scope {scope} ({SCOPE_DESCRIPTIONS[scope]})" for scope in host.scopes)
+        raise GateHookUnsupported(f"{host.display_name} has no {options.scope} scope. Use {others}")
+    if str(root).encode(errors="replace") != os.fsencode(root):
+        raise InstallError(f"{root} is not UTF-8 text, so no host could record trust for it. Rename it")
     if options.scope != "user" and root == Path.home().resolve():
         raise InstallError(
             "the home folder is not a project: its config applies everywhere. Use --scope user"

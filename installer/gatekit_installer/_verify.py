@@ -106,7 +106,7 @@ def _probe(target: Target, folder: Path) -> list[str]:
         (event, each.value["hooks"][0]["command"]) for event in events for each in own if event in each.key
     ]
     if not hooks:
-        return [f"{file.path} has none of gatekit's hooks. Run `{target.command} install`"]
+        return [f"{file.path} has none of gatekit's hooks. Run `{target.command} install{target.scope_flag}`"]
     event, command = hooks[0]
     payload = {"session_id": "+probe", "hook_event_name": event, "tool_name": "probe", PROBE_KEY: secret}
     # Nothing inherited from an agent's session may point the shim at another project, or at an open gate.

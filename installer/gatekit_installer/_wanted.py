@@ -113,7 +113,7 @@ def _instructions(target: Target, choices: Choices, workspace: Workspace) -> lis
         return [
             plain_file(resource_id, target.file(".md"), "instructions, given at session start", text + "\n")
         ]
-    if setting := host.instructions_setting(target, text, workspace):
+    if setting := host.instructions_setting(target, f"{marks[0]}\n{text}\n{marks[1]}", workspace):
         return [setting]
     raise GateHookUnsupported(
         f"this {host.display_name} is too old to enforce gates, and describing them would hide your own "

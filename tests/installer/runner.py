@@ -4,6 +4,7 @@ It reads a JSON request a line, and answers with the exit status. A request may 
 """
 
 import errno
+import gc
 import json
 import os
 import pkgutil
@@ -29,7 +30,7 @@ def written_path(event, arguments):
 
 
 def inject(fault, step, root, trace):
-    """At the write numbered `step`, "kill" ends the process, and "full" fails all that needs space from then on."""
+    """At write number `step`: "kill" ends the process, "once" fails it, "full" fills the disk."""
     count = 0
 
     def hook(event, arguments):
@@ -83,6 +84,7 @@ def serve():
         "gatekit._hosts.gemini",
     ):
         import_module(name)
+    gc.disable()  # A collection in a fork would copy every page.
     for line in sys.stdin:
         if not (child := os.fork()):
             become_gatekit(json.loads(line))

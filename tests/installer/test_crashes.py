@@ -1,6 +1,6 @@
 """A kill or a full disk at every write, and two installers at once.
 
-Codex stands for all hosts: it has every kind of resource, and trust that has to move with other people's hooks.
+Codex stands for all hosts: it has JSON, TOML, and trust that has to move with other people's hooks.
 """
 
 import json
@@ -15,8 +15,9 @@ import pytest
 from tests.installer.codex import trust_by_command, trust_hook
 from tests.installer.machine import PERMIT, parse
 from tests.support.agent import HOSTS
-from tests.support.policies import CLASSIFY_FIRST, NO_FORCE_PUSH, REFER_BEFORE_STOP
+from tests.support.policies import CLASSIFY_FIRST, DEMO_SERVER, NO_FORCE_PUSH
 
+POLICY = f"protect = false\n{DEMO_SERVER}{NO_FORCE_PUSH}"
 VERBS = ("install", "update", "uninstall")
 CONFIGS = ("my project/.codex/hooks.json", "my project/.codex/config.toml", "home/.codex/config.toml")
 
@@ -24,22 +25,23 @@ CONFIGS = ("my project/.codex/hooks.json", "my project/.codex/config.toml", "hom
 def prepare(sandbox, verb):
     """Returns the command under test, and a function that goes back to just before it."""
     sandbox.write(sandbox.home / ".codex/config.toml", '# Mine\nmodel = "x"\n')
-    sandbox.write("gatekit.toml", CLASSIFY_FIRST)
+    sandbox.write("gatekit.toml", POLICY)
     if verb != "install":
-        sandbox.install(CLASSIFY_FIRST, "codex")
+        sandbox.install(POLICY, "codex")
     sandbox.add_foreign_hook("codex")
     trust_hook(sandbox, "their-check")
     if verb == "update":  # It drops the hook ahead of the foreign one, and adds another.
-        sandbox.write("gatekit.toml", f"protect = false\n{REFER_BEFORE_STOP}")
+        sandbox.write("gatekit.toml", 'protect = false\n[[on]]\nevent = "stop"\nrun = "true"\n')
     return (verb, "codex", *PERMIT), sandbox.save()
 
 
-def steps_of(sandbox, command):
-    """The numbers of its writes, but for all except one of those to caches, which can be made again."""
-    writes = sandbox.gatekit(*command, fault=("none", 0)).writes
-    caches = [n for n, write in enumerate(writes) if re.search("/gatekit/(policies|runtime|orjson)", write)]
+def steps_of(sandbox, command, fault):
+    """The numbers of its writes. Of those to caches, which can be made again, the first stands for all."""
+    writes = dict(enumerate(sandbox.gatekit(*command, fault=("none", 0)).writes))
+    caches = [n for n, write in writes.items() if re.search("/gatekit/(policies|runtime|orjson)", write)]
     assert len(writes) - len(caches) > 15
-    return [n for n in range(len(writes)) if n not in caches[1:]]
+    needs_space = [n for n, write in writes.items() if write.startswith(("open", "os.mkdir"))]
+    return [n for n in (needs_space if fault == "full" else writes) if n not in caches[1:]]
 
 
 def check_configs_work(sandbox):
@@ -52,7 +54,7 @@ def check_configs_work(sandbox):
 @pytest.mark.parametrize("verb", VERBS)
 def test_the_next_command_finds_all_or_nothing(sandbox, verb, fault):
     command, restore = prepare(sandbox, verb)
-    before, steps, after = sandbox.snapshot(), steps_of(sandbox, command), sandbox.snapshot()
+    before, steps, after = sandbox.snapshot(), steps_of(sandbox, command, fault), sandbox.snapshot()
     outcomes = set()
     for step in steps:
         restore()

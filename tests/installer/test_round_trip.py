@@ -23,7 +23,7 @@ JSON_STYLES = {
 }
 TOML_STYLES = {
     "comments": '# Mine\nmodel = "x"  # why\n\n[mcp_servers.theirs]  # note\ncommand = "a"\n# The end',
-    "quoted keys": '["mcp_servers"."a.b"]\n\'command\' = "a"\n[projects."/else where"]\ntrust_level = "trusted"\n',
+    "quoted keys": '["mcp_servers"."a.b"]\n\'command\' = "a"\n[projects."/a b"]\nlevel = 1\n',
     "inline tables": 'mcp_servers = { theirs = { command = "a" } }\nprojects = {}\nhooks = { state = { } }\n',
     "dotted keys": 'mcp_servers.theirs.command = "a"\nhooks.state.other.trusted_hash = "x"\n',
     "crlf": '[mcp_servers]\r\n\r\n[tui]\r\n  theme = "dark"\r\n',

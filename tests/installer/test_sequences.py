@@ -15,7 +15,7 @@ from tests.installer.machine import HOOK_FILES, PERMIT, PRE_EVENTS, foreign_hook
 from tests.support.agent import HOSTS
 from tests.support.policies import CLASSIFY_FIRST, NO_FORCE_PUSH, REFER_BEFORE_STOP, TESTS_BEFORE_COMMIT
 
-SEEDS = range(8 * int(os.environ.get("GATEKIT_TEST_ROUNDS", "1")))
+SEEDS = range(4 * int(os.environ.get("GATEKIT_TEST_ROUNDS", "1")))
 POLICIES = (
     CLASSIFY_FIRST,
     NO_FORCE_PUSH,

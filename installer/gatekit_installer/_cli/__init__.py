@@ -14,7 +14,7 @@ from gatekit_installer._options import Options
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def cli() -> None:
-    """Mechanical gates for coding agents, from one gatekit.toml."""
+    """Mechanical gates for coding agents, from one policy file."""
 
 
 for _command in (*lifecycle.COMMANDS, *sessions.COMMANDS, hook.hook):

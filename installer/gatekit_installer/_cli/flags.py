@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from gatekit_installer._errors import BackendNotFound
-from gatekit_installer._options import Options, terminal_prompt
+from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options, terminal_prompt
 
 Command = Callable[..., None]
 
@@ -33,7 +33,7 @@ policy = click.option(
 scope = click.option(
     "--scope",
     type=click.Choice(["project", "workspace", "local", "user"]),
-    help="project (the default) is for committing, local is this checkout only, user is every project.",
+    help="; ".join(f"{name}: {text}" for name, text in SCOPE_DESCRIPTIONS.items()) + ". Default: project.",
 )
 yes = click.option("--yes", "-y", "consent", is_flag=True, help="Consent to the changes without being asked.")
 trust = click.option(

@@ -122,7 +122,7 @@ class Host:
         return False
 
     def instructions_setting(self, site: Site, text: str, workspace: Workspace) -> Resource | None:
-        """A way to reach the model without hooks, if it hides nothing of the user's."""
+        """A way to the model without hooks, if it hides nothing. The first line marks `text` as ours."""
         return None
 
     def trust(self, target: Target, workspace: Workspace) -> list[Resource]:

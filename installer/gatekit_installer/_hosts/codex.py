@@ -77,6 +77,9 @@ class Codex(Host):
         file, key = self.servers_place(site)[0], "developer_instructions"
         if site.scope != "user" and key in self._user_config().data(workspace):
             return None  # A project's value would replace the user's.
+        mark = text.partition("\n")[0]
+        if not str(file.data(workspace).get(key, mark)).startswith(mark):
+            return None
         entries = (Entry("member", (key,), text),)
         return Resource("codex.instructions", "toml_fragment", file.path, "instructions", "toml", entries)
 

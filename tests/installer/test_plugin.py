@@ -1,0 +1,55 @@
+"""A host that another package registers through the entry points."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.installer.machine import PERMIT
+from tests.installer.packages import new_environment
+from tests.support.agent import Claude
+from tests.support.policies import CLASSIFY_FIRST
+from tests.support.sandbox import Sandbox
+
+ENTRY_POINTS = "[gatekit.hosts]\notter = plugin_host:Otter\n[gatekit.codecs]\notter = plugin_codec:CODEC\n"
+
+
+class OtterAgent(Claude):
+    def config_files(self):
+        return [self.sandbox.project / ".otter/hooks.json"]
+
+
+@pytest.fixture
+def sandbox(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("box"))
+    python, site = new_environment(box.root / "venv")
+    for module in ("plugin_host.py", "plugin_codec.py"):
+        shutil.copy(Path(__file__).with_name(module), site)
+    box.write(site / "otter-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: otter\nVersion: 1\n")
+    box.write(site / "otter-1.dist-info/entry_points.txt", ENTRY_POINTS)
+    box.command = box.write(
+        python.with_name("gatekit"), f'#!/bin/sh\nexec "{python}" -m gatekit_installer "$@"\n'
+    )
+    box.command.chmod(0o755)
+    box.program("otter", '[ "$1" = --version ] && echo 1.2.0 && exit\necho "$PPID $*"; kill -TERM $$')
+    box.write("gatekit.toml", f'hosts = ["otter"]\n{CLASSIFY_FIRST}')
+    return box
+
+
+def test_it_is_installed_gated_run_as_a_child_and_removed(sandbox):
+    before = sandbox.snapshot()
+    parent, argument = sandbox.gatekit("run", "--yes", "otter", "hello", expect=143).stdout.split()
+    assert argument == "hello"
+    assert int(parent) != os.getpid()
+    agent = OtterAgent(sandbox)
+    assert "classify-first" in agent.attempt("ls").reason
+    agent.mcp("demo", "intent_classify")
+    assert agent.attempt("ls").silent
+    sandbox.gatekit("uninstall")
+    assert sandbox.snapshot() == before
+
+
+def test_a_config_of_an_unknown_schema_version_is_refused(sandbox):
+    sandbox.write(".otter/hooks.json", '{"version": 2}')
+    assert "has version 2" in sandbox.gatekit("install", *PERMIT, expect=1).stderr
