@@ -30,31 +30,30 @@ def hosts_for(names: list[str], cwd: Path, options: Options) -> list[Host]:
         raise BackendNotFound(
             f"no host was named, and none is on the PATH. For example: {example} --no-verify"
         )
-    return list({host.name: host for host in hosts}.values())
+    return _once_each(hosts)
 
 
 def sites_here(names: list[str], cwd: Path, options: Options) -> list[Site]:
     """Every install that this command made in the scope, under any policy."""
-    ledger, hosts = (
-        Ledger(Workspace()),
-        {host.name: host for host in [*map(host_named, names)] or all_hosts()},
-    )
-    sites = [
+    return [
         site
-        for host in hosts.values()
-        for site in ledger.sites(host, options.scope, root_for(host, cwd, options))
+        for site in _all_sites(names, cwd, options)
+        if _by_receipt(site, options).command == options.command
     ]
-    return [site for site in sites if _by_receipt(site, options).command == options.command]
 
 
 def installed_sites(names: list[str], cwd: Path, options: Options) -> list[Site]:
     """This policy's installs. They are found even if the policy is broken, renamed or gone."""
-    sites, name = sites_here(names, cwd, options), None
     if not (file := _chosen_policy(cwd, options)):
-        return sites
+        return sites_here(names, cwd, options)
+    name = None
     with contextlib.suppress(PolicyError):
         name = load(file)[1]["name"]
-    return [site for site in sites if site.name == name or file in sources_of(site, options)]
+    return [
+        site
+        for site in _all_sites(names, cwd, options)
+        if site.name == name or file in sources_of(site, options)
+    ]
 
 
 def with_installed_policy(cwd: Path, options: Options) -> Options:
@@ -75,6 +74,17 @@ def sources_of(site: Site, options: Options) -> list[Path]:
         _by_receipt(site, options).policy_file,
     )
     return [Path(file) for file in files if file]
+
+
+def _all_sites(names: list[str], cwd: Path, options: Options) -> list[Site]:
+    ledger, hosts = Ledger(Workspace()), _once_each([*map(host_named, names)] or all_hosts())
+    return [
+        site for host in hosts for site in ledger.sites(host, options.scope, root_for(host, cwd, options))
+    ]
+
+
+def _once_each(hosts: list[Host]) -> list[Host]:
+    return list({host.name: host for host in hosts}.values())
 
 
 def _by_receipt(site: Site, options: Options) -> Install:

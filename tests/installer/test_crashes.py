@@ -59,18 +59,18 @@ def test_the_next_command_finds_all_or_nothing(sandbox, verb, fault):
     for step in steps:
         restore()
         done = sandbox.attempt(*command, fault=(fault, step))
-        assert done.returncode in ([-signal.SIGKILL] if fault == "kill" else [0, 1])
-        assert done.returncode != 1 or "No space left" in done.stderr
+        assert done.returncode == (-signal.SIGKILL if fault == "kill" else 1)
+        assert fault == "kill" or "No space left" in done.stderr
         assert "Nothing was changed" not in done.stderr or sandbox.snapshot() == before
         check_configs_work(sandbox)
         sandbox.gatekit("uninstall", "gemini")  # Any command recovers.
         found = sandbox.snapshot()
-        assert found in {0: [after], 1: [before]}.get(done.returncode, [before, after]), done.writes[step]
+        assert found in (before, after), done.writes[step]
         is_installed = [each["status"] for each in sandbox.manifests()] == ["active"]
         assert is_installed == (sandbox.project / ".gatekit").exists()
         assert not list(sandbox.state.rglob("*pending*"))
         outcomes.add(found == after)
-    assert outcomes == {False, True}
+    assert outcomes == ({False, True} if fault == "kill" else {False})
 
 
 @pytest.mark.parametrize("verb", VERBS)
@@ -168,6 +168,21 @@ def test_a_failed_probe_does_not_claim_a_rollback_that_an_edit_prevented(sandbox
     said = sandbox.gatekit("install", "codex", "--yes", "--trust", expect=1).stderr
     assert "NOT rolled back" in said
     assert "Nothing was changed" not in said
+
+
+def test_a_file_that_changes_after_the_plan_is_not_overwritten(sandbox):
+    sandbox.write("gatekit.toml", CLASSIFY_FIRST)
+    sandbox.write(".codex/hooks.json", "{}")
+    # The planner asks git about the servers' file, by when it has read the hooks.
+    sandbox.program("git", f"echo >> {shlex.quote(str(sandbox.project / '.codex/hooks.json'))}; exit 1")
+    said = sandbox.gatekit("install", "codex", *PERMIT, expect=1).stderr
+    assert "hooks.json changed just now" in said
+    assert sandbox.read(".codex/hooks.json").startswith("{}\n\n")
+    assert sorted(path.name for path in sandbox.project.rglob("*")) == [
+        ".codex",
+        "gatekit.toml",
+        "hooks.json",
+    ]
 
 
 def test_the_log_is_a_history(sandbox):

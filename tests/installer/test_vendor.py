@@ -9,7 +9,7 @@ import pytest
 from tests.installer.machine import PERMIT
 from tests.installer.packages import new_environment
 from tests.support.agent import AGENTS
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import GATEKIT, Sandbox
 
 EXAMPLE = Path(__file__).parents[2] / "examples/vendor"
 
@@ -66,3 +66,5 @@ def test_what_is_committed_does_not_depend_on_the_environment(sandbox):
     reply = AGENTS["claude"](sandbox).attempt("ls")
     assert reply.refused
     assert "acme-code install" in reply.reason
+    assert sandbox.run(GATEKIT, "uninstall", "--policy", ".gatekit/acme/claude.toml").returncode == 0
+    assert sorted(path.name for path in sandbox.project.iterdir()) == [".git", ".gitignore"]
