@@ -2,7 +2,7 @@
 
 from gatekit import _json
 from gatekit._event import Call, CannotJudgeError
-from gatekit._paths import Project, absolute, resolve
+from gatekit._paths import Project, absolute, resolve, with_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,14 +68,17 @@ class Acts:
             return False
         if "path" not in matcher:
             return True
-        if path and matcher.get("as_written"):
+        if path and "as_written" in matcher:
             path = resolve(act.paths[0], links=False)
+            if path in matcher["as_written"]:
+                return True
         return bool(path) and self.project.matches(matcher["path"], path, or_below=act.removes and not surely)
 
     def parts(self) -> list[Act]:
         if self._parts is None:
             call = self.call
-            files = [Act((call.kind,), self.folder, path=absolute(path, self.folder)) for path in call.paths]
+            kinds = (call.kind, "read") if call.native in self.codec.content_searches else (call.kind,)
+            files = [Act(kinds, self.folder, path=absolute(path, self.folder)) for path in call.paths]
             self._parts = (self._shell_parts() if call.command else files) or [Act((call.kind,), self.folder)]
         return self._parts
 
@@ -95,9 +98,11 @@ class Acts:
             if not command.operands:
                 acts.append(Act(("shell", *command.kinds), folder, command))
                 acts[-1].incidental = command.incidental and not only_incidental
-            for index, (path, kinds) in enumerate(command.operands + command.redirects):
-                acts.append(Act(("shell", *kinds), folder, command, absolute(path, self.folder)))
-                acts[-1].removes = _removes(command, index)
+            removed = {*command.removed}
+            for written, kinds in command.operands + command.redirects:
+                for path in with_matches(absolute(written, self.folder)) if written else [""]:
+                    acts.append(Act(("shell", *kinds), folder, command, path))
+                    acts[-1].removes = written in removed
         return acts
 
     def _is_possible(self, matcher: "Matcher") -> bool:
@@ -107,7 +112,8 @@ class Acts:
         if "command" in matcher and call.kind != "shell":
             return False
         tools = matcher.get("tool", ["*"])
-        if not ("*" in tools or call.kind in tools or (call.kind == "shell" and _FILE_KINDS & {*tools})):
+        stands_in = call.kind == "shell" or ("path" in matcher and call.native in self.codec.content_searches)
+        if not ("*" in tools or call.kind in tools or (stands_in and _FILE_KINDS & {*tools})):
             return False
         if "mcp" in matcher and not any(self.codec.is_mcp_tool(call, *name) for name in matcher["mcp"]):
             return False
@@ -133,15 +139,6 @@ def _runs(matcher: "Matcher", command: "Command | None") -> bool:
     return command is not None and any(
         matches(pattern, command, without, exact) for pattern in matcher["command"]
     )
-
-
-def _removes(command: "Command", index: int) -> bool:
-    if index >= len(command.operands) or "edit" not in command.operands[index][1]:
-        return False
-    words = command.forms[-1]
-    program = words[0].rpartition("/")[2]
-    names = words if program == "git" else [program]
-    return "rm" in names or ("mv" in names and index < len(command.operands) - 1)
 
 
 def _has_argument(call: Call, key: str, regexes: list[str]) -> bool:

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from gatekit import _json
 from gatekit._evaluate import respond
-from gatekit._hosts import ALIASES, CODECS, host_names
+from gatekit._hosts import ALIASES, CODECS, Codec, host_names
 from gatekit._install import Install
 from gatekit._policy import PolicyError, compile_policy, find_policy, nearest, project_root, read_source
 
-__all__ = ["PolicyError", "Verdict", "evaluate"]
+__all__ = ["Codec", "PolicyError", "Verdict", "evaluate"]
 
 
 @dataclass(frozen=True)

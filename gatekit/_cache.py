@@ -1,6 +1,7 @@
 """The compiled policy, kept on this machine and renewed when its source changes."""
 
 import posix
+import time
 
 from gatekit import __version__, _files, _json
 from gatekit._event import CannotJudgeError
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _VERSION = 1
 
 
-def current_policy(install: Install) -> "tuple[Policy, str]":
+def current_policy(install: Install, *, stamp_at_once: bool = False) -> "tuple[Policy, str]":
     """The policy in force, and what is wrong with the file if that is an earlier, good one."""
     file, host = install.policy_file, install.host
     status = _files.stat(file)  # Before reading, so that an edit in between leaves the stamp out of date.
@@ -31,7 +32,8 @@ def current_policy(install: Install) -> "tuple[Policy, str]":
     try:
         if not is_current:
             _files.replace(f"{folder}/{host}.json", _json.dumps(cached))
-        if status and not cached["problem"]:
+        # Some shells compare times in whole seconds, and would miss a second save that soon.
+        if status and not cached["problem"] and (stamp_at_once or abs(time.time() - status.st_mtime) > 2):
             _stamp(folder, host, cached["policy"]["digest"], status.st_mtime_ns)
     except OSError:
         pass  # Slower, but as right: every hook compiles the policy.

@@ -97,7 +97,8 @@ def _play(scene: Scene, problem: str) -> None:
         _advance(scene)
         _tell_about_policy(scene, problem)
         if not _save(scene):
-            scene.answer.clear()  # A refusal that was not counted must not stand for one that was.
+            # Judge again, now that the session has a fault: a stop that was not counted could loop.
+            scene.answer.clear()
             _advance(scene)
     if session.fault and not any(session.fault in notice for notice in scene.answer.notices):
         scene.answer.announce(f"gatekit: {session.fault}.")
@@ -122,7 +123,8 @@ def _advance(scene: Scene) -> None:
     elif kind in (SESSION_START, PROMPT):
         if kind == PROMPT:
             start_turn(scene)
-        take_baselines(scene)
+        if scene.session.is_new:
+            take_baselines(scene)
 
 
 def _save(scene: Scene) -> bool:
@@ -164,11 +166,11 @@ def _tell_about_policy(scene: Scene, problem: str) -> None:
 
         told.append(scene.policy["digest"])
         receipt = install.receipt()
-        if missing := unmet(scene.policy, receipt["needs"] if receipt else [], scene.codec):
+        if unmet(scene.policy, receipt["needs"] if receipt else [], scene.codec):
             notice = (
-                f"gatekit: the policy has changed, and is not fully enforced until you run "
-                f"`{install.command} update` and restart {install.host}. Not installed: {', '.join(missing)}."
+                f"gatekit: the edited policy needs hooks or servers that are not installed. It is not fully "
+                f"enforced until the user runs `{install.command} update` and restarts {install.host}."
             )
     if notice and notice not in told:
         told.append(notice)
-        scene.answer.notices.append(notice)
+        scene.answer.announce(notice)

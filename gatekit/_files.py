@@ -38,7 +38,7 @@ def stat(path: str) -> "stat_result | None":
 def names_in(folder: str) -> list[str]:
     try:
         return posix.listdir(folder)
-    except OSError:
+    except (OSError, ValueError):
         return []
 
 

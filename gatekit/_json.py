@@ -60,7 +60,7 @@ def accepts_stand_ins(libraries: list[str]) -> bool:
     build = _files.stat(f"{libraries[-1]}/orjson/__init__.py")
     if not build:
         return False
-    record = f"{_files.state_home()}/orjson/{sys.hexversion}-{build.st_ino}-{build.st_ctime_ns}"
+    record = f"{_files.state_home()}/python/orjson-{sys.hexversion}-{build.st_ino}-{build.st_ctime_ns}"
     try:
         if found := _files.stat(record):
             return found.st_size > 0

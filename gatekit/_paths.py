@@ -3,9 +3,10 @@
 import posix
 
 from gatekit import _files
-from gatekit._globs import path_matches, word_matches
+from gatekit._globs import is_glob, path_matches, word_matches
 
 _MOST_LINKS = 40
+_MOST_MATCHES = 1000
 
 
 def absolute(path: str, folder: str) -> str:
@@ -33,6 +34,21 @@ def resolve(path: str, *, links: bool = True) -> str:
         else:
             done = f"{done}/{part}"
     return done or "/"
+
+
+def with_matches(path: str) -> list[str]:
+    """An absolute path, and what a shell would make of any wildcards in it."""
+    if "*" not in path and "?" not in path and "[" not in path:
+        return [path]
+    found = [""]
+    for part in path.split("/")[1:]:
+        found = [
+            f"{folder}/{name}"
+            for folder in found
+            for name in (_files.names_in(folder or "/") if is_glob(part) else [part])
+            if name == part or (word_matches(part, name) and (part[0] == "." or name[0] != "."))
+        ][:_MOST_MATCHES]
+    return [path, *found]
 
 
 def _link_target(path: str) -> str:

@@ -1,17 +1,21 @@
-"""How events move a session's gates: what a call earns, what it takes back, and what shuts them."""
+"""How events move a session's gates: what a call earns, what it takes back, and what shuts them.
+
+The hook before a call leaves notes for the one after it: the folder, any warnings to deliver, and under each
+requirement's key the fingerprint of its watched files.
+"""
 
 import time
 
 from gatekit._acts import Act, Acts
 from gatekit._event import FAILED, PROMPT, SUCCEEDED, CannotJudgeError
-from gatekit._standing import only_asks_for_help
+from gatekit._standing import baseline_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._scene import Scene
     from gatekit._types import Gate, Matcher, Requirement
 
-# In place of a fingerprint, for a call that can earn nothing.
+# In place of a fingerprint, for a call that can earn nothing. The reason follows.
 _SPOILED = "spoiled: "
 
 
@@ -26,10 +30,10 @@ def start_turn(scene: "Scene") -> None:
 def take_baselines(scene: "Scene") -> None:
     for gate in scene.policy["gates"]:
         for requirement in gate["requirements"]:
-            key, globs = requirement["key"], requirement["watch"]
-            if gate["start"] == "open" and globs and key not in scene.state.baselines:
+            if gate["start"] == "open" and (globs := requirement["watch"]):
                 try:
-                    scene.state.baselines[key] = scene.fingerprint(scene.tree_of(None), globs)
+                    fingerprint = scene.fingerprint(scene.tree_of(None), globs)
+                    scene.state.baselines[baseline_key(gate, requirement)] = fingerprint
                 except CannotJudgeError as error:
                     scene.report_error(gate["name"], str(error))
 
@@ -59,15 +63,15 @@ def is_noted(gate: "Gate", requirement: "Requirement", opener: "Matcher") -> boo
 
 def after_call(scene: "Scene", acts: Acts) -> None:
     notes = scene.take_notes(acts.call)
+    scene.answer.context += [text for key, text in notes.items() if key.startswith("warning ")]
     if "folder" in notes and scene.tree_of(notes["folder"]) != scene.tree_of(acts.folder):
         notes = {}  # It ran in another worktree than the host had shown, so these are of the wrong files.
-    scene.answer.context += [text for key, text in notes.items() if key.startswith("warning ")]
     for gate in scene.policy["gates"]:
-        if resets := _resets(gate, acts):
+        if _resets(gate, acts):
             _shut(scene, gate)
         for requirement in gate["requirements"]:
             try:
-                why = _settle(scene, gate, requirement, acts, notes.get(requirement["key"]), resets)
+                why = _settle(scene, gate, requirement, acts, notes.get(requirement["key"]))
             except CannotJudgeError as error:
                 why = str(error)
             if why:
@@ -76,62 +80,78 @@ def after_call(scene: "Scene", acts: Acts) -> None:
 
 
 def _settle(
-    scene: "Scene",
-    gate: "Gate",
-    requirement: "Requirement",
-    acts: Acts,
-    began_on: str | None,
-    resets: list[Act],
+    scene: "Scene", gate: "Gate", requirement: "Requirement", acts: Acts, began_on: str | None
 ) -> str:
     """Credit or take back `requirement`. Returns why it earned nothing, if the model needs telling."""
-    if not (openers := acts.matching(requirement["until"], surely=True)):
+    resets = [act.command for act in _resets(gate, acts) if act.command]
+    openers = [
+        (matcher, act)
+        for matcher, act in acts.matching(requirement["until"], surely=True)
+        if not any(act.command and other.may_follow(act.command) for other in resets)
+    ]
+    if not openers:
         return ""
-    state, key = scene.state, requirement["key"]
     outcome, why = scene.codec.outcome(scene.event, acts.call)
     if outcome == FAILED:
-        disproved = any("command" in matcher and _is_disproved(matcher, act) for matcher, act in openers)
-        if disproved and _forget(scene, requirement):
-            scene.log("taken back", gate["name"])
+        _take_back(scene, gate, requirement, openers)
     if outcome != SUCCEEDED:
         return why
-    doubts = [_doubt(matcher, act, resets) for matcher, act in openers]
+    doubts = [_doubt(scene, requirement, acts, matcher, act) for matcher, act in openers]
     if all(doubts):
         return doubts[0]
-    fingerprint = (
-        _fingerprint(scene, requirement, openers[doubts.index("")][1]) if began_on is None else began_on
-    )
+    act = openers[doubts.index("")][1]
+    fingerprint = _fingerprint(scene, requirement, act) if began_on is None else began_on
     if fingerprint.startswith(_SPOILED):
         return fingerprint.removeprefix(_SPOILED)
+    state, key = scene.state, _earning(scene, requirement, act)
     state.earned_at[key], state.earned_on[key] = time.time(), fingerprint
     state.streaks.pop(gate["name"], None)
+    if gate["start"] == "clean" and all(state.earnings(each["key"]) for each in gate["requirements"]):
+        state.reset = [name for name in state.reset if name != gate["name"]]
     scene.log("earned", gate["name"])
     return ""
 
 
-def _doubt(matcher: "Matcher", act: Act, resets: list[Act]) -> str:
-    """Why the call's success does not prove this act's."""
+def _doubt(scene: "Scene", requirement: "Requirement", acts: Acts, matcher: "Matcher", act: Act) -> str:
+    """Why the call's success does not prove this act's, on the files as they were when it began."""
     if not (command := act.command):
         return ""
-    if only_asks_for_help(matcher, act):
-        return "it only asks for help or the version"
-    if any(
-        other.command and other.command is not command and other.command.may_follow(command)
-        for other in resets
-    ):
-        return "a later command in the line shut the gate again"
-    return command.doubt or ""
+    from gatekit import _line
+
+    if why := _line.pointless(scene, requirement, matcher, act) or command.doubt:
+        return why
+    is_changed = any(command.may_follow(other) for other in _line.editors(scene, acts, [requirement]))
+    return _line.CHANGED_IN_LINE if is_changed else ""
 
 
-def _is_disproved(matcher: "Matcher", act: Act) -> bool:
-    return bool(act.command and act.command.decisive) and not only_asks_for_help(matcher, act)
+def _take_back(
+    scene: "Scene", gate: "Gate", requirement: "Requirement", openers: "list[tuple[Matcher, Act]]"
+) -> None:
+    for matcher, act in openers:
+        if "command" in matcher and act.command and act.command.decisive:
+            from gatekit._line import pointless
+
+            state, own = scene.state, _earning(scene, requirement, act)
+            if not pointless(scene, requirement, matcher, act):
+                # Another worktree's success on the very same content is as much in doubt.
+                content = (state.earned_on.get(own), _fingerprint(scene, requirement, act))
+                for key in state.earnings(requirement["key"]):
+                    if key == own or state.earned_on.get(key) in content:
+                        state.forget(key)
+                        scene.log("taken back", gate["name"])
 
 
 def _no_credit(gate: "Gate", requirement: "Requirement", why: str, acts: Acts) -> str:
-    advice = ", in the foreground and alone or joined only by &&" if acts.call.kind == "shell" else ""
+    advice = ", on its own and in the foreground" if acts.call.kind == "shell" else ""
     return (
         f'gatekit: this call does not count for gate "{gate["name"]}", because {why}. '
         f"To count, {requirement['how']}{advice}."
     )
+
+
+def _earning(scene: "Scene", requirement: "Requirement", act: Act) -> str:
+    """Each worktree earns for itself, so that agents working side by side do not undo each other."""
+    return f"{requirement['key']} {scene.tree_of(act.folder) if requirement['watch'] else ''}"
 
 
 def _fingerprint(scene: "Scene", requirement: "Requirement", act: Act) -> str:
@@ -147,17 +167,13 @@ def _resets(gate: "Gate", acts: Acts) -> list[Act]:
 
 def _shut(scene: "Scene", gate: "Gate") -> None:
     state = scene.state
-    if gate["start"] == "open" and gate["name"] not in state.reset:
+    if gate["start"] != "shut" and gate["name"] not in state.reset:
         state.reset.append(gate["name"])
         scene.log("reset", gate["name"])
     for requirement in gate["requirements"]:
-        if _forget(scene, requirement):
+        for key in state.earnings(requirement["key"]):
+            state.forget(key)
             scene.log("reset", gate["name"])
         for notes in state.running.values():
             if requirement["key"] in notes:
                 notes[requirement["key"]] = f"{_SPOILED}the gate was reset while it ran"
-
-
-def _forget(scene: "Scene", requirement: "Requirement") -> bool:
-    scene.state.earned_on.pop(requirement["key"], None)
-    return scene.state.earned_at.pop(requirement["key"], None) is not None

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _STOPS_REFUSED = 3
 _STREAK_FOR_HINT = 3
+_LONGEST_SUBJECT = 120
 
 
 def judge(scene: Scene, acts: Acts | None) -> None:
@@ -19,14 +20,14 @@ def judge(scene: Scene, acts: Acts | None) -> None:
         if gate["name"] in scene.state.lifted:
             continue
         try:
-            if (missing := _missing(scene, gate, acts)) is not None:
-                _enforce(scene, gate, missing)
+            if objection := _objection(scene, gate, acts):
+                _enforce(scene, gate, *objection)
         except CannotJudgeError as error:
             scene.report_error(gate["name"], str(error))
 
 
-def _missing(scene: Scene, gate: "Gate", acts: Acts | None) -> dict[str, str] | None:
-    """What `gate` lacks to let this through, or None if it has no objection."""
+def _objection(scene: Scene, gate: "Gate", acts: Acts | None) -> tuple[str, dict[str, str]] | None:
+    """What `gate` objects to, and what it lacks to let that through."""
     if acts:
         try:
             blocked: list[Act | None] = [*_blocked(scene, gate, acts)]
@@ -46,10 +47,20 @@ def _missing(scene: Scene, gate: "Gate", acts: Acts | None) -> dict[str, str] | 
             if folder not in applies:
                 applies[folder] = _applies(scene, gate, folder)
             if applies[folder]:
-                return missing
+                return _subject(act), missing
     if blocked:
         scene.state.streaks.pop(gate["name"], None)
     return None
+
+
+def _subject(act: Act | None) -> str:
+    if not act:
+        return "to end the turn"
+    named = " ".join(act.command.forms[-1]) if act.command and act.command.forms else act.paths[0]
+    if not named:
+        return "this call"
+    first_line = named.partition("\n")[0][:_LONGEST_SUBJECT]
+    return f"`{first_line}{'' if first_line == named else '...'}`"
 
 
 def _blocked(scene: Scene, gate: "Gate", acts: Acts) -> list[Act]:
@@ -109,7 +120,7 @@ def _applies(scene: Scene, gate: "Gate", folder: str) -> bool:
     return ask_condition(scene, gate, folder)
 
 
-def _enforce(scene: Scene, gate: "Gate", missing: dict[str, str]) -> None:
+def _enforce(scene: Scene, gate: "Gate", subject: str, missing: dict[str, str]) -> None:
     name, state, answer, call = gate["name"], scene.state, scene.answer, scene.event.call
     details = " ".join(filter(None, [_instruction(gate, missing), gate["reason"]]))
     if gate["action"] == "warn":
@@ -123,16 +134,14 @@ def _enforce(scene: Scene, gate: "Gate", missing: dict[str, str]) -> None:
         scene.log("warned", name)
     elif gate["action"] == "ask" and call and scene.codec.can_ask:
         answer.refuse(
-            "ask", f'gatekit: gate "{name}" needs the user\'s approval for this call. {details}'.strip()
+            "ask", f'gatekit: gate "{name}" needs the user\'s approval for {subject}. {details}'.strip()
         )
         scene.log("asked", name)
     elif not _gives_way(scene, gate):
-        reason = (
-            f'gatekit: gate "{name}" refuses {"this call" if call else "to end the turn"}. {details}'.strip()
-        )
+        reason = f'gatekit: gate "{name}" refuses {subject}. {details}'.strip()
         if gate["action"] == "ask" and call:
             reason += " It needs the user's approval, which this host cannot ask for: leave it to them."
-        state.streaks[name] = min(state.streaks.get(name, 0) + 1, _STREAK_FOR_HINT)
+        state.streaks[name] = min(state.streaks.get(name, 0) + bool(call), _STREAK_FOR_HINT)
         if call and state.streaks[name] == _STREAK_FOR_HINT:
             lift = f"`{scene.install.command} lift {name}` in their own terminal"
             reason += f" If you cannot go on, tell the user that they can run {lift}."

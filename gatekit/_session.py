@@ -21,8 +21,8 @@ class State:
         self.root = ""
         self.session = ""
         self.started = time.time()
-        self.earned_at: dict[str, float] = {}  # By requirement.
-        self.earned_on: dict[str, str] = {}  # By requirement: the fingerprint of its watched files.
+        self.earned_at: dict[str, float] = {}  # By requirement, then a space and the worktree.
+        self.earned_on: dict[str, str] = {}  # The fingerprint of the watched files at that time.
         self.baselines: dict[str, str] = {}  # The same, at the session's start.
         self.running: dict[str, dict[str, str]] = {}  # By call: what was noted before it ran.
         self.reset: list[str] = []  # Gates, as are the next three.
@@ -31,6 +31,13 @@ class State:
         self.streaks: dict[str, int] = {}  # Refusals in a row.
         self.told: list[str] = []  # Notices that the person has had.
         self.reminded = False  # Whether an [[on]] command has continued this turn.
+
+    def earnings(self, requirement: str) -> list[str]:
+        return [key for key in self.earned_at if key.startswith(f"{requirement} ")]
+
+    def forget(self, earning: str) -> None:
+        del self.earned_at[earning]
+        self.earned_on.pop(earning, None)
 
 
 _ITEM_TYPES = {"earned_at": float, "running": dict, "refusals": int, "streaks": int}
@@ -67,6 +74,10 @@ class Session:
             pass
         except (OSError, ValueError, RecursionError) as error:
             self.fault = f"the session's state in {self.path} is corrupt ({error}), so it starts afresh"
+
+    @property
+    def is_new(self) -> bool:
+        return not self._stored and not self.fault
 
     def __exit__(self, *_: object) -> None:
         if self._lock is not None:

@@ -8,92 +8,67 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._scene import Scene
     from gatekit._session import State
-    from gatekit._types import Gate, Matcher, Policy, Requirement
+    from gatekit._types import Gate, Policy, Requirement
 
 _CHANGED = "the watched files have changed"
 
 
 def lacks(scene: "Scene", gate: "Gate", acts: Acts | None = None, act: Act | None = None) -> dict[str, str]:
-    """For each requirement that is not met by the time of `act`: why it lapsed, or "" if it never held."""
+    """The requirements that are not met by the time of `act`, by key, each with a remark or ""."""
     tree = scene.tree_of(act.folder if act else None) if _watchers(gate) else ""
     found = {}
     for requirement in gate["requirements"]:
-        why = _lack(scene, gate, requirement, tree)
+        is_met, remark = _standing(scene, gate, requirement, tree)
         if acts and act and act.command:
-            why = _within_line(scene, gate, requirement, acts, act, why)
-        if why is not None:
-            found[requirement["key"]] = why
+            is_met, remark = _within_line(scene, gate, requirement, acts, act, is_met, remark)
+        if not is_met:
+            found[requirement["key"]] = remark
     return found
 
 
-def _lack(scene: "Scene", gate: "Gate", requirement: "Requirement", tree: str) -> str | None:
-    state, key, why = scene.state, requirement["key"], ""
+def baseline_key(gate: "Gate", requirement: "Requirement") -> str:
+    return f"{gate['name']}:{' '.join(requirement['watch'])}"
+
+
+def _standing(scene: "Scene", gate: "Gate", requirement: "Requirement", tree: str) -> tuple[bool, str]:
+    state, watchers, remark = scene.state, _watchers(gate, requirement), ""
+    start = "shut" if gate["name"] in state.reset else gate["start"]
     # Asked first, git does the work for both questions at once.
-    if gate["start"] == "clean" and all(
-        scene.is_clean(tree, each["watch"]) for each in _watchers(gate, requirement)
-    ):
-        return None
-    if key in state.earned_at:
+    if start == "clean" and all(scene.is_clean(tree, each["watch"]) for each in watchers):
+        return True, ""
+    for key in state.earnings(requirement["key"]):
         if _has_expired(gate, state.earned_at[key]):
-            why = "its last success has expired"
+            remark = "its last success has expired"
         elif scene.fingerprint(tree, requirement["watch"]) == state.earned_on.get(key, ""):
-            return None
+            return True, ""
         else:
-            why = f"{_CHANGED} since it last succeeded"
-    if gate["start"] == "clean":
-        return why or "the watched files differ from HEAD"
-    if gate["start"] == "shut" or gate["name"] in state.reset or _has_expired(gate, state.started):
-        return why
-    for watcher in _watchers(gate, requirement):
+            remark = f"{_CHANGED} since it last succeeded"
+    if start == "clean":
+        return False, remark or "the watched files differ from HEAD"
+    if start == "shut" or _has_expired(gate, state.started):
+        return False, remark
+    for watcher in watchers:
         # With no record of the session's start, HEAD is the best stand-in.
-        baseline, globs = state.baselines.get(watcher["key"]), watcher["watch"]
+        baseline, globs = state.baselines.get(baseline_key(gate, watcher)), watcher["watch"]
         if not (scene.fingerprint(tree, globs) == baseline if baseline else scene.is_clean(tree, globs)):
-            return why or _CHANGED
-    return None
+            return False, remark or _CHANGED
+    return True, ""
 
 
 def _within_line(
-    scene: "Scene", gate: "Gate", requirement: "Requirement", acts: Acts, act: Act, why: str | None
-) -> str | None:
-    """Earlier commands of the same line can spoil a requirement, or meet it."""
-    command = act.command
-    assert command
-    earned = requirement["key"] in scene.state.earned_at
-    watchers = [requirement] if earned else _watchers(gate, requirement)
-    spoilers = [other for _, other in acts.matching(gate["reset"], surely=False)]
-    spoilers += [
-        other for other in acts.parts() if any(_edits(scene, other, each["watch"]) for each in watchers)
-    ]
-    before = [
-        other.command
-        for other in spoilers
-        if other.command and other.command is not command and command.may_follow(other.command)
-    ]
-    for matcher, opener in acts.matching(requirement["until"], surely=True):
-        if (
-            (proof := opener.command)
-            and command.follows(proof)
-            and not only_asks_for_help(matcher, opener)
-            and not any(spoiler is not proof and spoiler.may_follow(proof) for spoiler in before)
-            and (not requirement["watch"] or scene.tree_of(opener.folder) == scene.tree_of(act.folder))
-        ):
-            return None
-    return "an earlier command in this line changes what it covers" if before and not why else why
+    scene: "Scene", gate: "Gate", requirement: "Requirement", acts: Acts, act: Act, is_met: bool, remark: str
+) -> tuple[bool, str]:
+    from gatekit import _line
 
-
-def _edits(scene: "Scene", act: Act, globs: list[str]) -> bool:
-    return "edit" in act.kinds and any(
-        path and scene.project.matches(globs, path, or_below=act.removes) for path in act.paths
-    )
-
-
-def only_asks_for_help(matcher: "Matcher", act: Act) -> bool:
-    from gatekit._shell import asks_for_help, matches
-
-    if not (command := act.command) or "command" not in matcher:
-        return False
-    patterns = [pattern for pattern in matcher["command"] if matches(pattern, command, [], False)]
-    return all(asks_for_help(pattern, command) for pattern in patterns)
+    watchers = [requirement] if scene.state.earnings(requirement["key"]) else _watchers(gate, requirement)
+    spoiling = _line.spoilers(scene, gate, acts, watchers)
+    if _line.is_proved_before(scene, requirement, acts, act, spoiling):
+        return True, ""
+    if any(act.command and act.command.may_follow(other) for other in spoiling):
+        return False, _line.CHANGED_IN_LINE if is_met else remark
+    if not is_met and acts.matching(requirement["until"], surely=True):
+        return False, "this line does not make sure that it succeeds first: join the two with && and no pipe"
+    return is_met, remark
 
 
 def _watchers(gate: "Gate", requirement: "Requirement | None" = None) -> "list[Requirement]":
@@ -120,8 +95,8 @@ def summary_for_shim(policy: "Policy", state: "State") -> str:
 
 def _is_settled(role: str, gate: "Gate", state: "State") -> bool:
     """Whether calls in this role can be ignored until the state next changes."""
-    earned = [each["key"] in state.earned_at for each in gate["requirements"]]
-    starts_open = gate["start"] == "open" and gate["name"] not in state.reset
+    earned = [bool(state.earnings(each["key"])) for each in gate["requirements"]]
+    starts_open = gate["start"] != "shut" and gate["name"] not in state.reset
     if role == "reset":
         return not (any(earned) or starts_open or state.running)
     if role == "warn":

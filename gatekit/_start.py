@@ -24,10 +24,11 @@ def from_shim() -> None:
     if version != "1":  # A later gatekit's shim, which then gives the on_error reply.
         posix._exit(1)
     gc.disable()
+    sys.path += dependencies.split(":")
     builtins.__import__ = importer = _Importer(_bytecode_file(state_home))
     from gatekit._hook import serve_shim
 
-    serve_shim([library, dependencies], arguments)
+    serve_shim([library, *dependencies.split(":")], arguments)
     try:
         if importer.is_stale:
             save_bytecode(state_home)
@@ -108,4 +109,4 @@ class _Importer:
 
 
 def _bytecode_file(state_home: str) -> str:
-    return f"{state_home}/orjson/code-{sys.implementation.cache_tag}-{posix.stat(_PACKAGE).st_ino}"
+    return f"{state_home}/python/code-{sys.implementation.cache_tag}-{posix.stat(_PACKAGE).st_ino}"

@@ -18,7 +18,8 @@ class Matcher(TypedDict, total=False):
     args: dict[str, list[str]]
     event: list[str]
     words: list[list[str]]  # A call can match only if it holds every word of one of these lists.
-    as_written: bool  # Its paths are not followed through symlinks, so `words` can rule a call out.
+    # If present, paths are not followed through symlinks, so `words` can rule a call out. These match too.
+    as_written: list[str]
 
 
 class Requirement(TypedDict):

@@ -27,12 +27,14 @@ class Codec:
     host: str
     events: dict[str, str]  # Native name -> neutral kind.
     tools: dict[str, tuple[str, ...]]  # Portable kind -> native names.
+    content_searches: tuple[str, ...] = ()  # Search tools that also read the file that they are given.
     helpers: tuple[str, ...] = ()  # Tool discovery and subagent return, which `tool = "*"` spares.
     config_files: tuple[str, ...]  # What can turn the hooks off, for `protect`.
     path_keys: tuple[str, ...] = ("file_path", "path")
     mcp_prefix = "mcp__"
     mcp_punctuation = "_"  # What survives in an MCP name, beside ASCII letters and digits.
     can_ask = False
+    shows_folder = True  # Of a command, before it runs.
     takes_context_before_tool = True
 
     def decode(self, payload: "Payload") -> Event:

@@ -40,6 +40,7 @@ class Claude(Codec):
         "agent": ("Agent", "Workflow"),
         "skill": ("Skill",),
     }
+    content_searches = ("Grep",)
     helpers = ("ToolSearch",)
     config_files = (".claude/settings.json", ".claude/settings.local.json")
     path_keys = ("file_path", "notebook_path", "path")

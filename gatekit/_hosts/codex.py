@@ -41,6 +41,7 @@ class Codex(Codec):
         "agent": ("collaborationspawn_agent", "spawn_agent"),
     }
     config_files = (".codex/hooks.json", ".codex/config.toml")
+    shows_folder = False
 
     def decode_call(self, payload: "Payload") -> Call:
         call = super().decode_call(payload)

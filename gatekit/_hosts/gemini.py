@@ -43,6 +43,7 @@ class Gemini(Codec):
         "agent": ("invoke_agent",),
         "skill": ("activate_skill",),
     }
+    content_searches = ("grep_search",)
     helpers = ("complete_task",)
     config_files = (".gemini/settings.json",)
     path_keys = ("file_path", "dir_path")

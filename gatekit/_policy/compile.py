@@ -33,6 +33,10 @@ def compile_policy(source: str, file: str, host: str, command: str = "gatekit") 
     handlers = [_read_handler(table) for table in top.tables("on")]
     events = session_events(gates, handlers)
     on_error = top.string("on_error", "deny", ("deny", "allow"))
+    routes = routes_for(gates, codec)
+    own_gates = [
+        {**gate, "reason": ""} for gate in gates if not gate["built_in"]
+    ]  # Without this machine's paths.
     waits = [handler["timeout"] for handler in handlers] + [gate["timeout"] for gate in gates if gate["when"]]
     return {
         "name": _checked_name(top, "name", top.string("name", "gatekit")),
@@ -47,9 +51,9 @@ def compile_policy(source: str, file: str, host: str, command: str = "gatekit") 
         "gates": gates,
         "handlers": handlers,
         "events": events,
-        "routes": routes_for(gates, codec),
+        "routes": routes,
         "deadline": min(_OWN_TIME + sum(waits), _LONGEST),
-        "digest": digest_of([[{**gate, "reason": ""} for gate in gates], servers, events, on_error]),
+        "digest": digest_of([own_gates, routes, servers, events, on_error]),
     }
 
 

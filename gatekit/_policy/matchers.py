@@ -25,7 +25,7 @@ def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
     if "tool" in table:
         matcher["tool"] = table.strings("tool", ("*", *TOOL_KINDS))
     if "native" in table:
-        matcher["native"] = table.strings("native")
+        matcher["native"] = _read_native(table)
     if "mcp" in table:
         matcher["mcp"] = [_read_mcp(table, name) for name in table.strings("mcp")]
     if "path" in table:
@@ -43,7 +43,7 @@ def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
 
 
 def read_globs(table: Table, key: str) -> list[str]:
-    globs = table.strings(key)
+    globs = [each for glob in table.strings(key) for each in _expand_braces(glob)]
     for glob in globs:
         if ".." in glob.removeprefix("!").split("/"):
             table.fail(key, f'"{glob}" leaves the project. Globs start at its root, or at "~/"', glob)
@@ -56,6 +56,7 @@ def kinds_of(matcher: "Matcher") -> list[str] | None:
     """The kinds of tool whose calls can match, or None for any."""
     limits: list[set[str]] = []
     if "*" not in (tools := matcher.get("tool", ["*"])):
+        tools = [*tools, "search"] if "read" in tools and "path" in matcher else tools
         limits.append({*tools, "shell"} if set(tools) & set(_FILE_KINDS) else set(tools))
     if "mcp" in matcher:
         limits.append({"mcp"})
@@ -64,6 +65,21 @@ def kinds_of(matcher: "Matcher") -> list[str] | None:
     if "command" in matcher:
         limits.append({"shell"})
     return [kind for kind in TOOL_KINDS if all(kind in limit for limit in limits)] if limits else None
+
+
+def _expand_braces(glob: str) -> list[str]:
+    """gitignore has no `*.{js,ts}`, but people write it, and taken literally it would match nothing."""
+    if not (found := re.search(r"(?<!\\)\{([^{}]*,[^{}]*)\}", glob)):
+        return [glob]
+    choices = (glob[: found.start()] + choice.strip() + glob[found.end() :] for choice in found[1].split(","))
+    return [each for choice in choices for each in _expand_braces(choice)]
+
+
+def _read_native(table: Table) -> list[str]:
+    for name in (names := table.strings("native")):
+        if re.fullmatch(r"[\w.()-]*[*|][\w.()*|-]*", name):  # A glob or a regex, which would match nothing.
+            table.fail("native", f'"{name}" is not one exact name. Write a list, or mcp = "server/*"', name)
+    return names
 
 
 def _read_event(table: Table, role: str) -> "Matcher":

@@ -1,5 +1,7 @@
 """The two built-in gates that keep an agent from turning the others off."""
 
+import os
+import re
 from typing import TYPE_CHECKING
 
 from gatekit._globs import escape
@@ -15,46 +17,52 @@ _VERBS = ("lift", "uninstall", "remove")
 
 
 def protecting_gates(policy_file: str, codec: Codec, command: str) -> "list[Gate]":
-    commands: dict[str, object] = {
-        "block": {"command": [f"{each} {verb}" for each in sorted({"gatekit", command}) for verb in _VERBS]},
-        "reason": "Only the user may lift or remove gates, in their own terminal.",
-    }
+    return [_commands_gate(codec, command), _files_gate(policy_file, codec)]
+
+
+def _commands_gate(codec: Codec, command: str) -> "Gate":
+    patterns = [f"{each} {verb}" for each in sorted({"gatekit", command}) for verb in _VERBS]
+    block = {"command": patterns, "without": ["--help", "--dry-run"]}
+    return _built_in(NAMES[0], codec, block=block, reason="Only the user may lift or remove gates.")
+
+
+def _files_gate(policy_file: str, codec: Codec) -> "Gate":
     configs = sorted({file for host in (*CODECS, codec.host) for file in codec_for(host).config_files})
-    policy_name = policy_file.rpartition("/")[2]
-    paths = [escape(policy_name), ".gatekit", "~/.local/state/gatekit"]
+    policies = [policy_file, os.path.realpath(policy_file)]
+    paths = [escape(os.path.basename(policy_file)), ".gatekit", "~/.local/state/gatekit"]
     paths += [glob for file in configs for glob in (f"**/{file}", f"~/{file}")]
-    files: dict[str, object] = {
-        "block": [
+    gate = _built_in(
+        NAMES[1],
+        codec,
+        block=[
             {"tool": "edit", "path": paths},
             {"command": ["rm", "mv", "git rm", "git mv"], "path": configs},
         ],
-        "action": "ask",
-        "reason": "This file defines the project's gates, so changing it is the user's decision.",
-    }
-    commands_gate, files_gate = (
-        read_gate(name, Table(values, (), "", policy_file), codec)
-        for name, values in zip(NAMES, (commands, files), strict=True)
+        action="ask",
+        reason="This file defines the gates, so changing it is the user's decision.",
     )
     # Names as written only. Following symlinks would send every edit through Python.
     names = {
-        _plain_part(policy_name),
         ".gatekit",
         "state/gatekit",
-        *(file.rpartition("/")[2] for file in configs),
+        *(_plain_part(os.path.basename(file)) for file in policies + configs),
     }
     folders = sorted({file.partition("/")[0] for file in configs})
-    edits, removals = files_gate["block"]
-    edits.update({"as_written": True, "words": [[name] for name in sorted(names)]})
-    removals.update(
-        {"as_written": True, "words": [[folder, verb] for folder in folders for verb in ("rm", "mv")]}
+    edits, removals = gate["block"]
+    edits["as_written"], edits["words"] = policies, [[name] for name in sorted(names)]
+    removals["as_written"], removals["words"] = (
+        [],
+        [[folder, verb] for folder in folders for verb in ("rm", "mv")],
     )
-    commands_gate["built_in"] = files_gate["built_in"] = True
-    return [commands_gate, files_gate]
+    return gate
+
+
+def _built_in(name: str, codec: Codec, **keys: object) -> "Gate":
+    gate = read_gate(name, Table(keys, (), "", name), codec)
+    gate["built_in"] = True
+    return gate
 
 
 def _plain_part(name: str) -> str:
     """The longest run of `name` that needs no quoting in a shell or in JSON."""
-    plain = "".join(
-        letter if letter.isascii() and (letter.isalnum() or letter in "._-") else " " for letter in name
-    )
-    return max(plain.split(), key=len, default=":")  # Every payload holds a colon.
+    return max(re.findall(r"[A-Za-z0-9._-]+", name), key=len, default=":")  # Every payload holds a colon.

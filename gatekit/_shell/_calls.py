@@ -2,7 +2,18 @@
 
 from gatekit._shell._flow import Command, State, either, enter, merge
 from gatekit._shell._lexer import MAX_DEPTH, TOO_DEEP, ScanError, Word
-from gatekit._shell._operands import PATCHERS, examine, files, find_actions, input_of, redirected, substituted
+from gatekit._shell._operands import (
+    EDIT,
+    PATCHERS,
+    REMOVE,
+    examine,
+    files,
+    find_actions,
+    input_of,
+    redirected,
+    rewrites_tree,
+    substituted,
+)
 from gatekit._shell._parser import Node, parse
 from gatekit._shell._programs import Launch, read_arguments, read_shell_flags
 
@@ -114,7 +125,12 @@ class Call:
         command.incidental = self.builtin in _INCIDENTAL
         if launch.words:
             command.kinds, uses = examine(launch.name, launch.words, context.stdin)
-            command.operands = files(uses, self.cwd)
+            removed = [(word, kinds) for word, kinds in uses if kinds == REMOVE]
+            command.operands = files(
+                [(word, EDIT if kinds == REMOVE else kinds) for word, kinds in uses], self.cwd
+            )
+            command.removed = [path for path, _ in files(removed, self.cwd) if path]
+            command.rewrites_tree = rewrites_tree(launch.name, launch.words)
             if launch.name in PATCHERS and context.stdin:
                 self.walker.spend(len(context.stdin.text))
         self.walker.commands.append(command)

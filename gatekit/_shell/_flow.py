@@ -122,8 +122,11 @@ class Command:
     forms       its words, once per layer from the outermost wrapper to the program itself
     cwd         "" for the line's start, else relative to that, absolute or under `~`; None if unknown
     kinds       what the program is: any of "read", "search" and "edit"
-    operands    (path, kinds) for each literal operand that may be a file, joined with its folder
+    operands    (path, kinds) for each literal operand that may be a file, joined with its folder.
+                The path is "" for an edit of files that the line does not spell out
     redirects   the same for its redirections and those of enclosing commands
+    removed     the operands that it takes away with all that is in them
+    rewrites_tree  whether it may change any file of the project, like `git stash`
     incidental  whether it only sets the shell up, like `cd` or `export`
     doubt       why the line's success does not prove this command's; None if it does
     decisive    whether the line's failure proves that this command ran and failed
@@ -131,6 +134,7 @@ class Command:
 
     __slots__ = (
         *("cwd", "decisive", "doubt", "forms", "incidental", "index", "kinds", "operands", "redirects"),
+        *("removed", "rewrites_tree"),
         *("failed", "horizon", "passed", "peers", "premises"),
     )
 
@@ -141,6 +145,8 @@ class Command:
         self.kinds: tuple[str, ...] = ()
         self.operands: Files = []
         self.redirects: Files = []
+        self.removed: list[str] = []
+        self.rewrites_tree = False
         self.incidental = False
         self.doubt: str | None = None
         self.decisive = False

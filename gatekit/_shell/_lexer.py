@@ -12,6 +12,7 @@ _NOT_PLAIN = frozenset(METACHARACTERS + "'\"\\$`[")
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _LETTER_ESCAPES = dict(zip("abeEfnrtv\\'\"", "\a\b\x1b\x1b\f\n\r\t\v\\'\"", strict=True))
+_KNOWN_FOLDERS = {"$HOME": "~", "${HOME}": "~", "$PWD": ".", "${PWD}": ".", "$(pwd)": "."}
 _HEX_ESCAPE_WIDTHS = {"x": 2, "u": 4, "U": 8}
 
 
@@ -60,7 +61,8 @@ class Word:
         if not self.expansions:
             return None if self.text.startswith(("~+", "~-")) else self.text
         variable, slash, rest = self.text.partition("/")
-        return "~" + slash + rest if self.expansions == 1 and variable in ("$HOME", "${HOME}") else None
+        folder = _KNOWN_FOLDERS.get(variable) if self.expansions == 1 else None
+        return folder and folder + slash + rest
 
 
 class Lexer:

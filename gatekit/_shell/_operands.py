@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     Uses = list[tuple[Word, Kinds]]
 
 READ, EDIT, SEARCH, GREP = ("read",), ("edit",), ("search",), ("read", "search")
+REMOVE = ("edit", "remove")  # For an operand that goes with all that is in it.
 
 _GREPS = ("grep", "egrep", "fgrep", "zgrep", "ag", "ack", "git grep")
 _GREP_OPTIONS = "-A -B -C -d -D -e -f -m --regexp --file --include --exclude --exclude-dir --max-count "
@@ -69,10 +70,11 @@ _SCRIPT_FIRST = {
     "rg": "-e -f --regexp --file --files",
 }
 PATCHERS = ("apply_patch", "applypatch")
-_COPIERS = {"cp": READ, "install": READ, "rsync": READ, "ln": (), "mv": EDIT, "git mv": EDIT}
+_COPIERS = {"cp": READ, "install": READ, "rsync": READ, "ln": (), "mv": REMOVE, "git mv": REMOVE}
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _FILTERS = ("cat", "tee", "envsubst", "sed", "grep", "head", "tail", "sort", "uniq", "tr")
 _MOST_ALTERNATIVES = 64
+_TREE_CHANGERS = ("am", "apply", "cherry-pick", "clean", "merge", "pull", "rebase", "revert")
 
 
 def examine(name: str, words: list[Word], stdin: Word | None) -> "tuple[Kinds, Uses]":
@@ -117,7 +119,8 @@ def _plain(name: str, kinds: "Kinds", options: "Options", operands: list[Word]) 
         uses = [(output, EDIT)]
     elif name in ("git rm", "git restore") and given.keys() & {"--cached", "--staged", "-S"}:
         kinds = EDIT if given.keys() & {"-W", "--worktree"} else ()
-    return kinds, uses + [(operand, kinds) for operand in operands]
+    removes = kinds == EDIT and name in ("rm", "git rm")
+    return kinds, uses + [(operand, REMOVE if removes else kinds) for operand in operands]
 
 
 def _copied(operands: list[Word], options: "Options", source_kinds: "Kinds") -> "Uses":
@@ -125,26 +128,47 @@ def _copied(operands: list[Word], options: "Options", source_kinds: "Kinds") -> 
     if not operands:
         return []
     sources, target = (operands, folders[-1]) if folders else (operands[:-1], operands[-1])
-    uses: Uses = [*[(source, source_kinds) for source in sources], (target, EDIT)]
-    folder = target.path()
+    folder, targets = target.path(), [target]
     is_folder = folders or len(sources) > 1 or target.text.rpartition("/")[2] in ("", ".", "..", "~")
-    if folder and is_folder and len(folder) < 4096:
-        names = [source.text.rpartition("/")[2] for source in sources if source.path()]
-        uses += [(Word(f"{folder.rstrip('/')}/{name}"), EDIT) for name in names if name]
-    return uses
+    if folder and is_folder and len(folder) < 4096 and sources:
+        names = [source.text.rstrip("/").rpartition("/")[2] if source.path() else "" for source in sources]
+        targets = [Word(f"{folder.rstrip('/')}/{name}") if name else target for name in names]
+    return [(source, source_kinds) for source in sources] + [(each, EDIT) for each in targets]
 
 
 def _checked_out(words: list[Word], operands: list[Word]) -> "tuple[Kinds, Uses]":
     texts = [word.text for word in words]
     if "--" in texts:
         paths = words[texts.index("--") + 1 :]
-    else:  # The first operand is more likely a branch than a file.
-        paths = operands if operands and operands[0].text == "." else operands[1:]
+    else:  # The first operand is a branch, unless it is "." or has a file's extension.
+        first = operands[0].text if operands else ""
+        paths = (
+            operands
+            if first == "." or ("." in first and first.rpartition(".")[2].isalpha())
+            else operands[1:]
+        )
     return (EDIT, [(path, EDIT) for path in paths]) if paths else ((), [(word, ()) for word in operands])
 
 
+def rewrites_tree(name: str, words: list[Word]) -> bool:
+    if name != "git":
+        return False
+    subcommand, *rest = [word.text for word in read_arguments(words, GLOBAL_OPTIONS[name][0], False)[1]] or [
+        ""
+    ]
+    operands = [word for word in rest if not word.startswith("-")]
+    if subcommand == "stash":
+        return not operands or operands[0] not in ("list", "show", "drop", "clear")
+    if subcommand == "reset":
+        return bool({"--hard", "--merge", "--keep"} & {*rest})
+    if subcommand in ("checkout", "switch"):  # A new branch from here changes nothing.
+        names_files = subcommand == "checkout" and examine(name, words, None)[0] == EDIT
+        return not names_files and len(operands) + ("-" in rest) > bool({"-b", "-B", "-c", "-C"} & {*rest})
+    return subcommand in _TREE_CHANGERS
+
+
 def _find(words: list[Word]) -> "tuple[Kinds, Uses]":
-    kinds = ("search", "edit") if any(word.text == "-delete" for word in words) else SEARCH
+    kinds = EDIT if any(word.text == "-delete" for word in words) else SEARCH
     uses: Uses = []
     for word in words[1:]:
         if word.text in ("-H", "-L", "-P"):
@@ -185,7 +209,9 @@ def files(uses: "Uses", folder: str | None) -> "Files":
     for word, kinds in uses:
         path = word.path()
         # `{}` is what `find` and `xargs` replace.
-        if path and not (path.startswith("/dev/") or "\n" in path or "{}" in path):
+        if path is None or "{}" in path:
+            found += [("", kinds)] if "edit" in kinds and not word.text.startswith((">(", "/dev/")) else []
+        elif path and not (path.startswith("/dev/") or "\n" in path):
             found += [(locate(folder, each), kinds) for each in _alternatives(path) if each]
     return found
 

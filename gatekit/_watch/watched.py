@@ -29,6 +29,9 @@ class Watched:
         summary = b"".join(place + b"\0" + digests[place] for place in sorted(digests))
         return blake2b(summary, digest_size=16).hexdigest()
 
+    def is_empty(self) -> bool:
+        return not self._scan(with_head=False)
+
     def is_clean(self) -> bool:
         """Whether the watched files equal HEAD, in the work tree and in the index."""
         digests = self._scan(with_head=True)

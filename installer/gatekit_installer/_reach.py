@@ -41,6 +41,10 @@ def _limits_of(gate: Gate, codec: Codec) -> list[str]:
             found.append(f"cannot {key} on {' or '.join(unseen)} tools, for which this host runs no hook")
         elif matchers and not any(_is_visible(matcher, codec) for matcher in matchers):
             found.append(f'names only other hosts\' tools in "{key}"')
+    if not codec.shows_folder and any("cwd" in matcher for matcher in gate["block"] + gate["spare"]):
+        found.append(
+            "cannot see a folder that the model sets as a command's `workdir`, only a `cd` in the line"
+        )
     if gate["action"] == "ask" and not codec.can_ask and not gate["built_in"]:
         found.append("refuses instead of asking, which this host cannot do safely")
     return found

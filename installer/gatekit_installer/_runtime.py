@@ -1,16 +1,16 @@
 """What only this machine knows, and can make again: where the evaluator is, and the compiled policy."""
 
-import compileall
 import contextlib
 import importlib.util
 import os
 import shutil
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
-import gatekit
-from gatekit import _files, _json, _log
+from gatekit import _files, _json, _log, _start
 from gatekit._cache import current_policy
+from gatekit._hosts import PLUGIN_GROUP
 from gatekit._install import Install, cache_folder
 from gatekit_installer._disk import remove_empty
 from gatekit_installer._sessions import sessions_of
@@ -18,19 +18,27 @@ from gatekit_installer._sessions import sessions_of
 
 def prepare(install: Install) -> None:
     """Tell shims which interpreter to start, and the folders that `python -S` would not search."""
-    package = Path(gatekit.__file__).parent
-    orjson = importlib.util.find_spec("orjson")
-    libraries = [
-        str(package.parent),
-        str(Path(orjson.origin if orjson and orjson.origin else package / "x").parent.parent),
-    ]
-    record = os.fsencode("".join(f"{line}\n" for line in (sys.executable, *libraries)))
+    library, dependencies = _import_folder("gatekit"), [*_plugin_folders(), _import_folder("orjson")]
+    record = os.fsencode(f"{sys.executable}\n{library}\n{':'.join(dependencies)}\n")
     # The second is for clones, worktrees and moved projects, which have none of their own yet.
     for folder in (cache_folder(install.policy_file), _files.state_home()):
         _files.replace(f"{folder}/runtime", record)
-    compileall.compile_dir(package, quiet=2)
-    _json.accepts_stand_ins(libraries)
-    current_policy(install)
+    _start.save_bytecode(_files.state_home())
+    _json.accepts_stand_ins([library, *dependencies])
+    current_policy(install, stamp_at_once=True)
+
+
+def _import_folder(module: str) -> str:
+    spec = importlib.util.find_spec(module.partition(".")[0])
+    origin = Path(spec.origin if spec and spec.origin else "/")
+    return str(origin.parent.parent if origin.name == "__init__.py" else origin.parent)
+
+
+def _plugin_folders() -> list[str]:
+    """Where other packages' codecs are, and their entry points. An editable install keeps the two apart."""
+    plugins = entry_points(group=PLUGIN_GROUP)
+    found = [_import_folder(plugin.module) for plugin in plugins]
+    return sorted({*found, *(str(plugin.dist.locate_file("")) for plugin in plugins if plugin.dist)})
 
 
 def forget(install: Install, *, is_last: bool) -> None:
@@ -50,6 +58,6 @@ def forget(install: Install, *, is_last: bool) -> None:
             each for folder in (cache, sessions) for each in (folder, *folder.parents) if home in each.parents
         )
         if is_last and not (home / "policies").exists():
-            shutil.rmtree(home / "orjson", ignore_errors=True)
+            shutil.rmtree(home / "python", ignore_errors=True)
             for file in (home / "runtime", Path(_log.log_path()), Path(_log.log_path() + ".1")):
                 file.unlink(missing_ok=True)

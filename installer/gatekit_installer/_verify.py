@@ -12,6 +12,7 @@ from gatekit._event import PRE_TOOL, SESSION_START
 from gatekit._globs import is_glob, word_matches
 from gatekit._policy import nearest
 from gatekit._types import Policy
+from gatekit_installer._dead_globs import dead_globs
 from gatekit_installer._mcp import McpError, list_tools
 from gatekit_installer._options import Options
 from gatekit_installer._planning import Planned
@@ -37,6 +38,8 @@ class Verifier:
         doubts = target.host.doubts(target, Workspace())
         if not self.options.verify:
             return replace(report, warnings=(*report.warnings, *doubts))
+        if target.scope != "user":
+            report = replace(report, warnings=(*report.warnings, *dead_globs(target.policy, target.root)))
         self.options.progress(f"Probing the hook in {target.host.display_name}'s config...")
         faults = doubts + _probe(target, self._folder_for(target))
         works = not faults and not planned.trust_withheld

@@ -29,7 +29,7 @@ settled() {
 # The commonest calls leave here, before the shell has even parsed the rest.
 @wordless@
 
-# Reads up to 32 KB of the payload. Fails unless that holds all of the tool's input.
+# Reads the start of the payload. Fails unless that surely holds all of the tool's input.
 head='' envelope='' text='' locale=${LC_ALL-} LC_ALL=C IFS=' '
 set -f
 peek() {
@@ -42,8 +42,10 @@ peek() {
   envelope=${head%%\"tool_input\":*}
   case $head in
     *'"tool_response":'*) text=${head%%\"tool_response\":*} ;;
+    # The input's brace is closed, and then the payload's: behind further keys, or at once.
     *'},"'*'}' | *'},"'*'}'[[:space:]] | *'}, "'*'}' | *'}}')
-      IFS='' read -r rest || [ -n "$rest" ] || text=$head
+      [ ${#head} -lt 16384 ] || return 1
+      IFS='' read -r rest || [ -n "$rest" ] || text=$head # dd may have read short.
       head=$head$rest ;;
   esac
   text=${text#"$envelope"}
@@ -81,14 +83,14 @@ case $event.$kind in
 esac
 [ -n "$route" ] && current && { [ -z "$rules" ] || settled; } && ! mentions $blocks $notes && pass
 
-# Where this machine's gatekit is: its interpreter, then the two folders that -S keeps off the path.
+# Where this machine's gatekit is: its interpreter, its own folder, and the others that -S keeps off the path.
 recorded() {
   [ -f "$1" ] && { read -r python && read -r library && read -r dependencies; } <"$1" &&
     [ -x "$python" ] && [ -f "$library/gatekit/_start.py" ]
 }
 if recorded "$state/policies$policy/runtime" || recorded "$state/runtime"; then
   GATEKIT_HEAD=$head LC_ALL=$locale "$python" -I -S \
-    -c 'import sys; sys.path += sys.argv[1:3]; import gatekit._start as s; s.from_shim()' "$library" "$dependencies" \
+    -c 'import sys; sys.path.append(sys.argv[1]); import gatekit._start as s; s.from_shim()' "$library" "$dependencies" \
     1 "$state" "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@ 2>/dev/null && pass
 fi
 

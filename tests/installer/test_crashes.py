@@ -38,7 +38,7 @@ def prepare(sandbox, verb):
 def steps_of(sandbox, command, fault):
     """The numbers of its writes. Of those to caches, which can be made again, the first stands for all."""
     writes = dict(enumerate(sandbox.gatekit(*command, fault=("none", 0)).writes))
-    caches = [n for n, write in writes.items() if re.search("/gatekit/(policies|runtime|orjson)", write)]
+    caches = [n for n, write in writes.items() if re.search("/gatekit/(policies|runtime|python)", write)]
     assert len(writes) - len(caches) > 15
     needs_space = [n for n, write in writes.items() if write.startswith(("open", "os.mkdir"))]
     return [n for n in (needs_space if fault == "full" else writes) if n not in caches[1:]]

@@ -24,8 +24,10 @@ class OtterAgent(Claude):
 def sandbox(tmp_path_factory):
     box = Sandbox(tmp_path_factory.mktemp("box"))
     python, site = new_environment(box.root / "venv")
+    (source := box.root / "editable").mkdir()
+    box.write(site / "otter.pth", str(source))
     for module in ("plugin_host.py", "plugin_codec.py"):
-        shutil.copy(Path(__file__).with_name(module), site)
+        shutil.copy(Path(__file__).with_name(module), source)
     box.write(site / "otter-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: otter\nVersion: 1\n")
     box.write(site / "otter-1.dist-info/entry_points.txt", ENTRY_POINTS)
     box.command = box.write(

@@ -128,3 +128,21 @@ def test_verify_finds_a_gate_that_has_come_open(sandbox, name, content, words):
     (report,) = sandbox.json("verify", expect=1)
     assert report["gate_hook_installed"] is False
     assert words in str(report["problems"])
+
+
+def test_globs_that_match_nothing_and_what_codex_hides_are_named(sandbox):
+    sandbox.fake_hosts()
+    sandbox.python_project()
+    sandbox.write(
+        "gatekit.toml",
+        """
+        [gate.typo]
+        block = [{ command = "git commit", cwd = "src" }, { path = ["/etc/**", "/src/**"] }]
+        until_all = [{ command = "pytest", watch = "scr/**" }, { command = "ruff", watch = "src/**" }]
+    """,
+    )
+    warnings = sandbox.gatekit("install", "codex", "--yes", "--trust").stderr
+    assert [
+        each in warnings for each in ("matches no file yet (scr/**)", '"/etc/**" starts at', "workdir")
+    ] == [True] * 3
+    assert "src/**" not in warnings

@@ -189,3 +189,7 @@ def test_args_are_searched_by_regex(gated):
         {"sql": "drop table y"},
     ):
         assert agent.mcp("db", "query", arguments).silent
+
+
+def test_a_line_that_holds_the_opener_is_told_what_is_wrong_with_it(gated):
+    assert "&& and no pipe" in gated(TESTS_BEFORE_COMMIT).attempt(f"pytest -q | tail -5 && {COMMIT}").reason

@@ -58,11 +58,11 @@ def test_a_refusal_imports_exactly_these(sandbox, agent):
 def test_a_shell_line_adds_only_the_scanner(sandbox, agent):
     more = imported_by(sandbox, lambda: agent.attempt("git commit")) - HOT_PATH
     assert more
-    assert all(name.startswith(("gatekit._shell", "gatekit._patches")) for name in more)
+    assert all(name.startswith(("gatekit._shell", "gatekit._line", "gatekit._patches")) for name in more)
 
 
 def test_an_orjson_that_failed_the_probe_is_imported_plainly(sandbox, agent):
-    (record,) = sandbox.state.glob("orjson/[0-9]*")
+    (record,) = sandbox.state.glob("python/orjson-*")
     record.write_bytes(b"")
     assert "dataclasses" in imported_by(sandbox, lambda: agent.attempt("ls"))
 
@@ -75,7 +75,7 @@ def test_the_probe_survives_an_orjson_that_crashes(sandbox, monkeypatch):
 
 
 def test_damaged_bytecode_is_passed_over_and_renewed(sandbox, agent):
-    (file,) = sandbox.state.glob("orjson/code-*")
+    (file,) = sandbox.state.glob("python/code-*")
     whole = file.read_bytes()
     for content in (b"", b"junk", whole[: len(whole) // 20]):
         file.write_bytes(content)

@@ -177,3 +177,94 @@ def test_codex_tells_only_afterwards_where_a_command_ran(sandbox):
     agent.shell_ended(call, 0, sandbox.root / "other tree")
     assert agent.attempt(COMMIT).refused
     assert agent.attempt("git -C '../other tree' commit").silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_an_edit_whose_files_the_line_does_not_spell_out_counts_too(gated, sandbox):
+    agent = gated(TESTS_BEFORE_COMMIT)
+    agent.shell("pytest")
+    changes = [
+        *(
+            "find src -name '*.py' -exec sed -i s/1/2/ {} +",
+            "grep -rl 1 src | xargs sed -i s/1/2/",
+            "patch -p1 <f",
+        ),
+        *(
+            "for f in src/*.py; do sed -i s/1/2/ $f; done",
+            "sed -i s/1/2/ */app.py",
+            'sed -i s/1/2/ "$PWD/src/app.py"',
+        ),
+        *(
+            "git restore .",
+            "cp -r /tmp/new/. .",
+            "find . -name '*.py' -delete",
+            "git apply f",
+            "git stash pop",
+        ),
+    ]
+    harmless = [
+        *(
+            "touch src/app.py",
+            "rm -rf src/__pycache__",
+            "mkdir -p src/new",
+            "chmod +x src/app.py",
+            "cp /tmp/a.md .",
+        ),
+        *("git checkout -b topic", "git stash list", "git add -A"),
+    ]
+    assert [line for line in changes if not agent.attempt(f"{line} && {COMMIT}").refused] == []
+    assert [line for line in harmless if not agent.attempt(f"{line} && {COMMIT}").silent] == []
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_a_run_on_other_files_earns_nothing_and_the_model_is_told(gated, sandbox):
+    agent = gated(TESTS_BEFORE_COMMIT)
+    sandbox.write("src/app.py", "untested")
+    assert "earlier command" in agent.shell("git stash && pytest && git stash pop").context
+    assert "outside this project" in agent.shell("cd ~ && pytest").context
+    assert agent.attempt(f"cd ~ && pytest && cd - && {COMMIT}").refused
+    assert agent.attempt(COMMIT).refused
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_worktrees_do_not_undo_each_other(gated, sandbox):
+    agent = gated(TESTS_BEFORE_COMMIT)
+    sandbox.git("worktree", "add", "--quiet", "../wt")
+    sandbox.write("../wt/src/app.py", "other")
+    agent.shell("pytest")
+    agent.shell("cd ../wt && pytest")
+    assert agent.attempt(f"{COMMIT}; git -C ../wt commit").silent
+    sandbox.write("red", "")
+    agent.shell("cd ../wt && pytest")
+    assert agent.attempt(COMMIT).silent
+    assert agent.attempt("git -C ../wt commit").refused
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+@pytest.mark.parametrize("edit", [('"pytest"', '["pytest", "tox"]'), ('"src/**"', '["src/**", "lib/**"]')])
+def test_editing_the_policy_forgives_no_change(gated, sandbox, edit):
+    agent = gated(TESTS_BEFORE_STOP)
+    agent.start()
+    agent.write("src/app.py", "changed")
+    sandbox.write("gatekit.toml", TESTS_BEFORE_STOP.replace(*edit))
+    agent.prompt()
+    assert agent.stop().refused
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_reset_shuts_a_clean_gate_until_it_is_earned(gated, sandbox):
+    agent = gated(TESTS_BEFORE_COMMIT + 'start = "clean"\nreset = { command = "git merge" }')
+    agent.shell("git merge main")
+    assert agent.attempt("git push").refused
+    agent.shell("pytest")
+    sandbox.write("src/app.py", "committed by a person")
+    sandbox.commit_all()
+    assert agent.attempt("git push").silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_braces_in_globs_are_alternatives(gated):
+    agent = gated(TESTS_BEFORE_COMMIT.replace('"src/**"', '"{lib,src}/**/*.{pyi, py}"'))
+    agent.shell("pytest")
+    agent.shell(EDIT)
+    assert agent.attempt(COMMIT).refused

@@ -111,3 +111,41 @@ def test_a_worktree_has_the_same_paths(gated, sandbox):
     sandbox.git("worktree", "add", "--quiet", "../wt")
     assert agent.write("../wt/src/app.py").refused
     assert agent.write("../wt/README.md").silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_operands_are_expanded_as_the_shell_would(gated, sandbox):
+    agent = gated('[gate.g]\nblock = { tool = "read", path = [".env", "keys/a.pem"] }')
+    sandbox.write(".env", "")
+    sandbox.write("keys/a.pem", "")
+    for line in ("cat .en*", 'cat "$PWD/.env"', "cat */?.pem"):
+        assert agent.attempt(line).refused, line
+    assert agent.attempt("cat * *env").silent
+    assert "refuses `cat notes .env`" in agent.attempt("ls; cat notes .env").reason
+
+
+@pytest.mark.parametrize(
+    ("host_name", "tool", "key"), [("claude", "Grep", "path"), ("gemini", "grep_search", "dir_path")]
+)
+def test_searching_in_a_file_reads_it(gated, tool, key):
+    agent = gated('[gate.g]\nblock = { tool = "read", path = ".env" }')
+    assert agent.before(agent.call(tool, {"pattern": "KEY", key: ".env"})).refused
+    assert agent.before(agent.call(tool, {"pattern": ".env", key: "src"})).silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_an_edit_of_unknown_files_is_still_an_edit(gated):
+    agent = gated(
+        '[gate.g]\nblock = { tool = "*" }\nexcept = [{ tool = ["read", "search"] }, { path = "docs/**" }]'
+    )
+    for line in ('cat a > "$f"', "sed -i s/a/b/ docs/a $f", "find . -name '*.py' -delete"):
+        assert agent.attempt(line).refused, line
+    assert agent.attempt("find . -name '*.py' | head > docs/list").silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_moving_a_file_into_a_folder_does_not_touch_the_rest_of_it(gated):
+    agent = gated('[gate.g]\nblock = { tool = "edit", path = "src/generated/**" }')
+    for line in ("mv util.py src/", "git mv util.py src/", "mv src/util.py .", "mv notes.md .claude/"):
+        assert agent.attempt(line).silent, line
+    assert agent.attempt("mv generated src/").refused

@@ -33,6 +33,7 @@ OPENED = GATE + 'until = { mcp = "a/b" }\n'
         ('[gate.g]\nblock = "git commit"', 2, "expected a table"),
         ("[gate.g]\nblock = {}", 2, "needs a key"),
         ("[gate.g]\nblock = { command = [] }", 2, "empty list"),
+        ('[gate.g]\nblock = { native = "mcp__github__*" }', 2, "not one exact name"),
         ('[gate.g]\nblock = { mcp = "demo" }', 2, '"server/tool"'),
         ('[gate.g]\nblock = { mcp = "a/b", command = "c" }', 2, "no call can match"),
         ('[gate.g]\nblock = { command = "a && b" }', 2, "a && b"),

@@ -1,5 +1,6 @@
 """The agent cannot turn its gates off."""
 
+from tests.support.agent import AGENTS
 from tests.support.policies import NO_FORCE_PUSH
 
 
@@ -14,6 +15,7 @@ def test_the_agent_may_not_lift_or_uninstall(gated):
         assert agent.attempt(line).refused, line
     for line in (
         "gatekit status",
+        "gatekit uninstall --dry-run",
         "echo gatekit lift",
         "cat gatekit.toml",
         "git add .gatekit .claude/settings.json",
@@ -42,6 +44,9 @@ def test_editing_the_gates_own_files_needs_approval(gated, sandbox, host_name):
         "echo {} > .codex/hooks.json",
         "rm -rf .gatekit",
         "rm -r .claude",
+        f"rm -f .{host_name}/*",
+        "git checkout gatekit.toml",
+        'rm -r "$PWD/.gatekit"',
     ):
         assert agent.attempt(line).decision == expected, line
     for path in (".vscode/settings.json", "config.toml", ".claude/commands/x.md"):
@@ -53,3 +58,13 @@ def test_it_can_be_turned_off(gated):
     agent = gated("protect = false\n" + NO_FORCE_PUSH)
     assert agent.attempt("gatekit lift").silent
     assert agent.before(agent.write_call("gatekit.toml", "")).hooks_run == 0
+
+
+def test_a_policy_is_protected_wherever_it_is(sandbox):
+    target = sandbox.write(sandbox.home / "dotfiles/gates.toml", NO_FORCE_PUSH)
+    (link := sandbox.home / ".config/gatekit/gatekit.toml").parent.mkdir(parents=True)
+    link.symlink_to(target)
+    sandbox.gatekit("install", "claude", "--scope=user", "--yes", "--no-verify")
+    agent = AGENTS["claude"](sandbox)
+    assert [agent.write(path).decision for path in (link, target)] == ["ask", "ask"]
+    assert agent.attempt("echo > ~/.config/gatekit/gatekit.toml").decision == "ask"

@@ -74,10 +74,10 @@ def test_cwd(line, cwd):
         ("rg -g '*.py' word a", GREP, {"a": GREP}),
         ("ls -l a", SEARCH, {"a": SEARCH}),
         ("find a -name b", SEARCH, {"a": SEARCH}),
-        ("find a -delete", ("search", "edit"), {"a": ("search", "edit")}),
+        ("find a -delete", EDIT, {"a": EDIT}),
         ("cp -r a b", EDIT, {"a": READ, "b": EDIT}),
-        ("cp x/a b/", EDIT, {"x/a": READ, "b/": EDIT, "b/a": EDIT}),
-        ("cp -t b a", EDIT, {"a": READ, "b": EDIT, "b/a": EDIT}),
+        ("cp x/a b/", EDIT, {"x/a": READ, "b/a": EDIT}),
+        ("cp -t b a", EDIT, {"a": READ, "b/a": EDIT}),
         ("mv a b", EDIT, {"a": EDIT, "b": EDIT}),
         ("sudo tee -a a", EDIT, {"a": EDIT}),
         ("chmod 600 a", EDIT, {"a": EDIT}),
@@ -100,7 +100,10 @@ def test_cwd(line, cwd):
         ("rm src/*.py src/{a,b}.c", EDIT, {"src/*.py": EDIT, "src/a.c": EDIT, "src/b.c": EDIT}),
         ("cd x && cat ../a /b", READ, {"x/../a": READ, "/b": READ}),
         ("cd $x && cat a", READ, {"a": READ}),
-        ("xargs -I{} rm {}", EDIT, {}),
+        ("xargs -I{} rm {}", EDIT, {"": EDIT}),
+        ('sed -i s/a/b/ a "$b" "$PWD/c"', EDIT, {"a": EDIT, "": EDIT, "./c": EDIT}),
+        ("git checkout a.toml", EDIT, {"a.toml": EDIT}),
+        ("git checkout v1.2", (), {"v1.2": ()}),
         ("cd x; apply_patch <<'EOF'\n*** Update File: a\n+$(b)\nEOF", EDIT, {"x/a": EDIT}),
         ("apply_patch '*** Begin Patch\n*** Add File: a'", EDIT, {"a": EDIT}),
         ("cat <<EOF | apply_patch\n*** Delete File: a\nEOF", EDIT, {"a": EDIT}),
@@ -116,7 +119,8 @@ def test_kinds_and_operands(line, kinds, operands):
     [
         ("x <a >b 2>>c &>d >|e >&f", {"a": READ, **dict.fromkeys("bcdef", EDIT)}),
         ("x <>a", {"a": READ + EDIT}),
-        ("x 2>&1 >&- <&3 >/dev/null <<<a >$b", {}),
+        ("x 2>&1 >&- <&3 >/dev/null <<<a <$b > >(y)", {}),
+        ("x >$b", {"": EDIT}),
         ("cd a; git -C b log >c", {"a/c": EDIT}),
         ("{ cd a; x >b; } >c", {"a/b": EDIT, "c": EDIT}),
         ("while read l; do x; done <a", {"a": READ}),
@@ -131,3 +135,40 @@ def test_redirects(line, redirects):
 def test_a_bare_redirection_is_a_command_without_forms():
     (command,) = scan("> a")
     assert (command.forms, command.redirects) == ([], [("a", EDIT)])
+
+
+@pytest.mark.parametrize(
+    ("line", "removed"),
+    [
+        ("rm -r a b", ["a", "b"]),
+        ("mv a b/", ["a"]),
+        ("git mv a b c", ["a", "b"]),
+        ("git rm --cached a", []),
+        ("cp a b", []),
+    ],
+)
+def test_removed(line, removed):
+    assert scan(line)[-1].removed == removed
+
+
+def test_git_commands_that_may_change_any_file():
+    changing = [
+        "stash",
+        "stash pop",
+        "-C a pull",
+        "checkout main",
+        "switch -",
+        "checkout -b a main",
+        "reset --hard",
+    ]
+    keeping = [
+        "",
+        "status",
+        "stash list",
+        "checkout -b a",
+        "switch -c a",
+        "checkout -- a",
+        "reset HEAD~",
+        "add .",
+    ]
+    assert [words for words in changing + keeping if scan(f"git {words}")[0].rewrites_tree] == changing

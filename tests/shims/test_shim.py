@@ -6,6 +6,7 @@ import random
 import shutil
 import socket
 import subprocess
+import time
 
 import pytest
 
@@ -215,3 +216,23 @@ def test_a_project_reached_through_a_symlinked_subfolder(sandbox):
     (link := sandbox.root / "link").symlink_to(sandbox.project / "src")
     sandbox.env["PWD"] = str(link)
     assert "no-force-push" in AGENTS["codex"](sandbox, launch=link).attempt("git push -f").reason
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_a_large_write_passes_wherever_the_shims_read_ends(gated, shell):
+    agent = gated(NO_FORCE_PUSH)
+    agent.shell_command = shell
+    assert agent.before(agent.write_call("data.json", "}" * 300_000)).silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_a_second_save_within_a_second_is_not_missed(gated, sandbox, shell):
+    agent = gated(NO_FORCE_PUSH)
+    agent.shell_command = shell
+    second = (int(time.time()) + 1) * 10**9
+    os.utime(sandbox.write("gatekit.toml", NO_FORCE_PUSH + "# Saved."), ns=(second, second))
+    assert agent.attempt("deploy").silent
+    os.utime(
+        sandbox.write("gatekit.toml", '[gate.g]\nblock = { command = "deploy" }'), ns=(second, second + 10**8)
+    )
+    assert agent.attempt("deploy").refused
