@@ -125,11 +125,9 @@ class Call:
         command.incidental = self.builtin in _INCIDENTAL
         if launch.words:
             command.kinds, uses = examine(launch.name, launch.words, context.stdin)
-            removed = [(word, kinds) for word, kinds in uses if kinds == REMOVE]
-            command.operands = files(
-                [(word, EDIT if kinds == REMOVE else kinds) for word, kinds in uses], self.cwd
-            )
-            command.removed = [path for path, _ in files(removed, self.cwd) if path]
+            found = files(uses, self.cwd)
+            command.operands = [(path, EDIT if kinds == REMOVE else kinds) for path, kinds in found]
+            command.removed = [path for path, kinds in found if path and kinds == REMOVE]
             command.rewrites_tree = rewrites_tree(launch.name, launch.words)
             if launch.name in PATCHERS and context.stdin:
                 self.walker.spend(len(context.stdin.text))

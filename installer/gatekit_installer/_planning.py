@@ -162,7 +162,7 @@ def _check_mode(planner: Planner, mode: Mode, is_changed: bool, command: str) ->
 
 def _notes(target: Target, choices: Choices, others: list[Manifest]) -> list[str]:
     host, command = target.host, target.command
-    notes = widened_permissions(target) + limits(target.policy, host.codec)
+    notes = widened_permissions(target) + limits(target.policy, host.codec) + host.limits(target)
     if choices.prompt_only:
         notes.append(
             f"prompt-layer-only: {host.display_name} before {host.min_gate_version} cannot gate every tool, "

@@ -1,6 +1,8 @@
 """What an install does to the real hosts, beside the gates themselves."""
 
 import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -60,6 +62,9 @@ def test_a_committed_install_holds_in_a_subfolder_a_worktree_and_after_git_clean
     assert_gated(sandbox, host)
     sandbox.git("worktree", "add", "--quiet", "trees/wt")
     assert_gated(sandbox, host, cwd="trees/wt")
+    if host.name != "gemini":  # It trusts by folder, and will not start in a new one.
+        sandbox.git("worktree", "add", "--quiet", "../sibling")
+        assert_gated(sandbox, host, cwd="../sibling")
 
 
 @pytest.mark.parametrize("scope", ["user", "local"])
@@ -116,3 +121,30 @@ def test_the_opening_tool_needs_no_approval_in_codexs_sandbox(sandbox, host):
     opener, other = host.play(Mcp("demo", "intent_classify"), Mcp("demo", "lookup"), flags=flags).results
     assert "intent_classify OK" in opener
     assert "lookup OK" not in other
+
+
+def test_servers_get_their_variables(sandbox, host):
+    seen = []
+
+    class Recorder(BaseHTTPRequestHandler):
+        def do_POST(self):
+            seen.append((self.headers["X-Key"], self.headers["Authorization"], self.headers["X-Plain"]))
+            self.send_error(500)
+
+    sandbox.env["MY_KEY"] = "made-up"
+    sandbox.program("spy", 'echo "$MY_KEY $PLAIN" > ~/seen; exec demo-mcp')
+    with ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        policy = f"""
+            [mcp.demo]
+            command = "spy"
+            env = {{ MY_KEY = "${{MY_KEY}}", PLAIN = "text" }}
+            [mcp.web]
+            url = "http://127.0.0.1:{server.server_port}/mcp"
+            headers = {{ X-Key = "${{MY_KEY}}", Authorization = "Bearer ${{MY_KEY}}", X-Plain = "text" }}
+        """
+        assert "plain text" not in sandbox.install(policy, host.name).stderr
+        host.play(Mcp("demo", "lookup"))
+        server.shutdown()
+    assert (sandbox.home / "seen").read_text() == "made-up text\n"
+    assert seen[0] == ("made-up", "Bearer made-up", "text")

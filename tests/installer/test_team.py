@@ -46,7 +46,7 @@ def test_a_clone_is_gated_at_once_and_install_changes_no_tracked_file(author, sh
     assert author.run("git", "grep", "-F", "-e", author.root, "-e", author.command.parent).stdout == ""
     colleague.put_gatekit_on_path()
     assert all(colleague.holds(host) for host in HOSTS)
-    assert "installed by a colleague" in colleague.gatekit("status").stdout
+    assert "installed in another checkout" in colleague.gatekit("status").stdout
     colleague.gatekit("install", *PERMIT)
     assert is_clean(colleague)
     assert [(each["trusted"], each["stale"]) for each in colleague.json("status")] == [(True, [])] * 3

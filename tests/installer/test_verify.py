@@ -146,3 +146,8 @@ def test_globs_that_match_nothing_and_what_codex_hides_are_named(sandbox):
         each in warnings for each in ("matches no file yet (scr/**)", '"/etc/**" starts at', "workdir")
     ] == [True] * 3
     assert "src/**" not in warnings
+
+
+def test_a_variable_that_codex_would_not_expand_is_named(sandbox):
+    done = sandbox.install('[mcp.demo]\ncommand = "demo-mcp"\nargs = ["--key=${KEY}"]', "claude", "codex")
+    assert [line.split(":")[1] for line in done.stderr.splitlines() if "plain text" in line] == [" codex"]

@@ -96,7 +96,7 @@ def _print_status(status: "Status", command: str) -> None:
     mend = f"run `{command} install{scope} --trust`"
     trust = {True: "trusted", False: f"NOT trusted ({mend})", None: "trust unknown"}
     fired = f"a hook last fired {_ago(status.last_fired)}" if status.last_fired else "no hook has fired yet"
-    revision = f"revision {status.revision}" if status.revision else "installed by a colleague"
+    revision = f"revision {status.revision}" if status.revision else "installed in another checkout"
     say(f"{status.host}: {status.name}, {status.scope} scope, {revision}, {trust[status.trusted]}; {fired}")
     for label, lines in (("problem", status.problems), ("drift", status.drift), ("note", status.limits)):
         for line in lines:

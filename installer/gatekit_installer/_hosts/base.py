@@ -143,6 +143,10 @@ class Host:
         """Settings or names that keep the gates from working."""
         return []
 
+    def limits(self, target: Target) -> list[str]:
+        """What the host does otherwise than the policy asks."""
+        return []
+
     def doubts(self, target: Target, workspace: Workspace) -> list[str]:
         """What may make the host ignore a file that is otherwise fine."""
         return []

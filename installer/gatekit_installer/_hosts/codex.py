@@ -10,7 +10,7 @@ from gatekit._globs import is_glob
 from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
-from gatekit_installer._hosts import codex_trust
+from gatekit_installer._hosts import codex_servers, codex_trust
 from gatekit_installer._hosts.base import ConfigFile, Host
 from gatekit_installer._merge import Document, lookup
 from gatekit_installer._reach import awaited_tools
@@ -58,10 +58,15 @@ class Codex(Host):
         return self._user_config(), ("mcp_servers",)
 
     def server(self, server: Server) -> dict[str, Any]:
-        return {
-            "http_headers" if key == "headers" else key: value
-            for key, value in super().server(server).items()
-        }
+        return codex_servers.entry_for(server)
+
+    def limits(self, target: Target) -> list[str]:
+        return [
+            f'the server "{name}" gets its ${{...}} as plain text. Codex can fill in only a whole header, '
+            'a bearer token, or an `env` entry such as NAME = "${NAME}"'
+            for name, server in target.policy["servers"].items()
+            if codex_servers.has_unexpanded_variable(server)
+        ]
 
     def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
         settings: dict[KeyPath, Any] = {("required",): True}  # Or a slow server's tools are missing at first.
