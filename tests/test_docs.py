@@ -1,0 +1,50 @@
+"""The manual's examples work."""
+
+import itertools
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from gatekit._policy import compile_policy
+from tests.support.agent import AGENTS
+from tests.support.policies import CLASSIFY_FIRST
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        block for page in PAGES for block in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+    ]
+
+
+@pytest.mark.parametrize("source", blocks("toml"), ids=itertools.count())
+def test_policies_compile(source):
+    assert not compile_policy(source, "gatekit.toml", "claude")["gates"][0]["built_in"]
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=itertools.count())
+def test_python_runs(sandbox, code):
+    sandbox.fake_hosts()
+    sandbox.write("gatekit.toml", CLASSIFY_FIRST)
+    done = sandbox.run(sys.executable, "-c", code)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_readme_shows_a_real_refusal(sandbox):
+    readme = PAGES[0].read_text()
+    sandbox.python_project()
+    sandbox.install(blocks("toml")[0], "claude")
+    agent = AGENTS["claude"](sandbox)
+    agent.shell("pytest")
+    agent.shell("sed -i s/1/2/ src/app.py")
+    assert agent.attempt("git commit -am Fix").reason in " ".join(readme.split())
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
