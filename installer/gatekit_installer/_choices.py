@@ -1,6 +1,6 @@
 """What an install does differently from the default, which its manifest remembers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._hosts import ConfigFile
@@ -35,7 +35,7 @@ class Choices:
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Choices":
-        return cls(*(name.replace("_", "-") in manifest.options for name in cls.__dataclass_fields__))
+        return cls(**{field.name: field.name.replace("_", "-") in manifest.options for field in fields(cls)})
 
     def names(self) -> list[str]:
         return sorted(name.replace("_", "-") for name, is_chosen in vars(self).items() if is_chosen)

@@ -18,8 +18,8 @@ def get_consent(plans: list[Planned], options: Options, *, always: bool) -> None
         if not options.ask:
             raise ConsentRequired(
                 f"gating {name} writes {len(planned.paths)} files, and there is no terminal to ask on. "
-                f"See them with `{options.command} plan`, then pass --yes "
-                f"or set {options.variable('ASSUME_CONSENT')}=1"
+                f"See them with `{options.command} plan {plan.agent_name}{planned.site.scope_flag}`, "
+                f"then pass --yes or set {options.variable('ASSUME_CONSENT')}=1"
             )
         lines = [f"  {step.summary}" for step in plan.steps if step.writes]
         lines += [f"  note: {note}" for note in plan.notes]

@@ -9,13 +9,22 @@ from gatekit._paths import repository_of
 
 def is_tracked(file: Path) -> bool:
     """In whichever repository holds it, such as one of dotfiles."""
-    command = ["git", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", file.name]
+    return bool(_ask(file.parent, "--literal-pathspecs", "ls-files", "--", file.name))
+
+
+def ignored(root: Path, names: list[str]) -> list[str]:
+    return _ask(root, "check-ignore", "--", *names).splitlines()
+
+
+def _ask(folder: Path, *arguments: str) -> str:
+    """Nothing, where there is no git or no repository."""
     moved = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     environment = {name: value for name, value in os.environ.items() if name not in moved}
     try:
-        return subprocess.run(command, cwd=file.parent, env=environment, capture_output=True).returncode == 0
+        done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
     except OSError:
-        return False
+        return ""
+    return os.fsdecode(done.stdout)
 
 
 def exclude_file(root: Path) -> Path | None:

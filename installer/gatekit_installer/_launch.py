@@ -11,6 +11,8 @@ from gatekit_installer._availability import program_of
 from gatekit_installer._errors import InstallError
 from gatekit_installer._hosts import Host, all_hosts
 from gatekit_installer._options import Options
+from gatekit_installer._reports import InstallReport
+from gatekit_installer._target import target_for
 
 _MARK = "IN_AGENT_SESSION"
 
@@ -21,6 +23,21 @@ def refuse_inside_agent(options: Options) -> None:
         raise InstallError(
             f"this is an agent's own session ({found} is set). To start another in it, pass --force"
         )
+
+
+def confirm_if_ungated(
+    host: Host, arguments: Sequence[str], report: InstallReport, cwd: Path, options: Options
+) -> None:
+    """A full-screen host would paint over a warning, so on a terminal this asks."""
+    flags = [word for word in arguments if word.partition("=")[0] in host.hookless_flags]
+    if flags:
+        options.warn(
+            f"with {flags[0]}, {host.display_name} may be NOT gated: that flag can turn its hooks off"
+        )
+    is_skipped = target_for(host, cwd, options).skipped_in(cwd)
+    is_ungated = flags or is_skipped or report.gate_hook_installed is False
+    if is_ungated and options.ask and not options.ask(f"Start {host.display_name} without enforced gates?"):
+        raise InstallError(f"{host.display_name} was not started")
 
 
 def spawn(

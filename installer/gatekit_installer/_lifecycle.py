@@ -1,6 +1,7 @@
 """Available, plan, consent, trust, write, verify: in that order, and all or nothing."""
 
 import contextlib
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from gatekit_installer._errors import (
     InstallConflict,
     VerificationFailed,
 )
+from gatekit_installer._git import ignored
 from gatekit_installer._hosts import Host
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import REMOVED
@@ -46,6 +48,7 @@ def preview_removal(sites: list[Site], options: Options) -> list[Planned]:
 
 
 def install(hosts: list[Host], cwd: Path, options: Options, mode: Mode | None) -> list[InstallReport]:
+    """With no `mode`, a host is about to start in `cwd`: install or update, with consent to any change."""
     targets = [target_for(host, cwd, options) for host in hosts]
     requests = [
         Request(each, mode, options.trust, prompt_only=_is_too_old(each.host, options)) for each in targets
@@ -56,7 +59,7 @@ def install(hosts: list[Host], cwd: Path, options: Options, mode: Mode | None) -
     # Outside the lock, so that no other installer waits on a person or a server.
     get_consent(agreed, options, always=mode is None)
     requests = [get_trust(each, planned, options) for each, planned in zip(requests, agreed, strict=True)]
-    verifier = Verifier(cwd, options)
+    verifier = Verifier(cwd, options, is_launch_folder=mode is None)
     # Ahead of the hooks: a running host takes them up at once, and could not open a gate without its server.
     if problems := [problem for target in targets for problem in verifier.check_servers(target).problems]:
         raise VerificationFailed("\n".join([*dict.fromkeys(problems), "Nothing was changed."]))
@@ -81,7 +84,7 @@ def uninstall(sites: list[Site], options: Options) -> list[UninstallReport]:
             each.follow_receipt()
         _stop_on_conflict(plans := [plan_removal(ledger, site) for site in sites])
         with _transaction.applying(plans, options):
-            pass
+            pass  # It writes on entry and commits on exit, and there is nothing to verify in between.
         for each, planned in zip(installs, plans, strict=True):
             if planned.manifest.status == REMOVED and not each.receipt():
                 _runtime.forget(each, is_last=not ledger.manifests())
@@ -99,7 +102,7 @@ def uninstall(sites: list[Site], options: Options) -> list[UninstallReport]:
 def verify(
     hosts: list[Host], cwd: Path, options: Options, *, telemetry: bool = False
 ) -> list[LiveCheckReport]:
-    verifier, reports = Verifier(cwd, options), []
+    verifier, reports = Verifier(cwd, options, is_launch_folder=True), []
     for host in hosts:
         target = target_for(host, cwd, options)
         report = _verify_installed(target, verifier, options)
@@ -144,6 +147,7 @@ def _plan_all(requests: list[Request], options: Options) -> list[Planned]:
 
 
 def _is_too_old(host: Host, options: Options) -> bool | None:
+    """To enforce gates. Raises BackendNotFound for a host that is absent, or too old for anything."""
     return is_older(checked_version(host), host.min_gate_version) if options.verify else None
 
 
@@ -184,6 +188,11 @@ def _forget_absent(targets: list[Target]) -> None:
 def _report(planned: Planned, check: LiveCheckReport, cwd: Path, options: Options) -> InstallReport:
     site, name = planned.site, planned.site.host.display_name
     warnings = [*planned.plan.notes, *check.warnings, *site.skipped_in(cwd)]
+    shared = [
+        os.path.relpath(each.path, site.root) for each in planned.manifest.resources if not each.personal
+    ]
+    if site.scope == "project" and (names := ignored(site.root, [*dict.fromkeys(shared)])):
+        warnings.append(f"git ignores {', '.join(names)}, so a clone would lack part of the gates")
     if planned.trust_granted:
         warnings.append(f"recorded in {name}'s config: {', '.join(planned.trust_granted)} ({site.root})")
     elif options.trust:

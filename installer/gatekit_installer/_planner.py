@@ -10,6 +10,7 @@ from gatekit_installer._diffs import data_diff, text_diff
 from gatekit_installer._errors import ConfigClobber
 from gatekit_installer._formats import FormatError, KeyPath
 from gatekit_installer._git import is_tracked
+from gatekit_installer._hosts import ConfigFile
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import Manifest
 from gatekit_installer._merge import Document, Merged, Others, merge, note_origin, restore
@@ -59,14 +60,21 @@ class Planner:
             before = after = self.workspace.read(resource.path)
             merged, after = self._merge(resource, before)
         except FormatError as error:
-            place = f"{resource.path}:{error.line}" if error.line else resource.path
-            self.add_step(
-                resource, before, after, "conflict", f"{place}: {error}. Mend the file and try again"
-            )
+            self.add_step(resource, before, after, "conflict", _unparsable(resource.path, error))
         except ConfigClobber as error:
             self.add_step(resource, before, after, "conflict", str(error))
         else:
             self._accept(resource, merged, before, after)
+
+    def require_readable(self, file: ConfigFile) -> None:
+        """For a file that is only consulted."""
+        try:
+            _ = Document(self.workspace.read(file.path), file.format).data
+        except (FormatError, ConfigClobber) as error:
+            problem = _unparsable(file.path, error) if isinstance(error, FormatError) else str(error)
+            if all(step.problem != problem for step in self.steps):
+                resource = Resource(f"{self.site.host.name}.settings", "json_fragment", file.path, "settings")
+                self.add_step(resource, None, None, "conflict", problem)
 
     def keep(self, resource: Resource) -> None:
         self.record.resources.append(self._pending.pop((resource.id, resource.path)))
@@ -116,8 +124,12 @@ class Planner:
 
     def _merge(self, resource: Resource, before: bytes | None) -> tuple[Merged, bytes | None]:
         document = Document(before, resource.format)
+        # A file's content is in its host's own tool names, so another host must not write over it.
         claims = [
-            (other.name == self.site.name, claim)
+            (
+                other.name == self.site.name and (claim.shape != "file" or other.host == self.site.host.name),
+                claim,
+            )
             for other in self.others
             for each in other.resources
             if self.real(each.path) == self.real(resource.path)
@@ -204,6 +216,10 @@ class Planner:
 
     def path_of(self, step: Step) -> Path:
         return step.absolute_path or self.site.root / step.relative_path
+
+
+def _unparsable(path: Path, error: FormatError) -> str:
+    return f"{path}{f':{error.line}' if error.line else ''}: {error}. Mend the file and try again"
 
 
 def _managed_content(resource: Resource) -> str:

@@ -8,14 +8,15 @@ from gatekit_installer._choices import Choices, Request, choose
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import ACTIVE, PARTIAL, REMOVED, Manifest
+from gatekit_installer._notes import notes_on
 from gatekit_installer._options import Options
 from gatekit_installer._planner import Permits, Planner
-from gatekit_installer._reach import limits, never_opened
+from gatekit_installer._reach import never_opened
 from gatekit_installer._receipt import dump_receipt, receipt_for, says_the_same
 from gatekit_installer._reports import Action, Mode, Plan
 from gatekit_installer._resources import Resource
 from gatekit_installer._target import Site, Target
-from gatekit_installer._wanted import wanted_resources, widened_permissions
+from gatekit_installer._wanted import wanted_resources
 from gatekit_installer._workspace import Change, Workspace
 
 
@@ -51,6 +52,7 @@ def plan_install(ledger: Ledger, request: Request, options: Options) -> Planned:
     planner = Planner(ledger, target, record, Permits(request.grant_trust, choices.allow_tracked))
     earlier, record.options = planner.earlier, choices.names()
 
+    _check_same_policy(planner, target, options)
     for resource in wanted_resources(target, choices, workspace):
         planner.settle(resource)
     _withdraw_entries(planner)
@@ -58,6 +60,8 @@ def plan_install(ledger: Ledger, request: Request, options: Options) -> Planned:
         planner.settle(resource)
     for resource in planner.leftovers():
         planner.settle(resource)
+    for file in target.host.settings_files(target):
+        planner.require_readable(file)
     planner.finish()
     is_changed = _write_receipt(planner, target) or _changes_private_install(planner)
 
@@ -67,7 +71,7 @@ def plan_install(ledger: Ledger, request: Request, options: Options) -> Planned:
     record.status, record.policy = ACTIVE, str(target.source_file)
     record.consented = sorted({*record.consented, *written})
     record.revision += bool(written) or not record.revision
-    planned = _planned(planner, mode, _notes(target, choices, planner.others))
+    planned = _planned(planner, mode, notes_on(target, choices, planner.others))
     return replace(planned, needs_consent=not written <= {*earlier.consented})
 
 
@@ -107,8 +111,30 @@ def _check_host_can_gate(target: Target, workspace: Workspace) -> None:
         version = file.data(workspace).get(str(host.schema_key))
         if version is not None and str(version) not in host.known_schema_versions:
             problems.append(f"{file.path} has {host.schema_key} {version}, which this gatekit does not know")
+    users = {
+        workspace.real(file.path) for file in host.hook_files(Site(host, "", "user", host.config_home()))
+    }
+    problems += [
+        f"{file.path} is a link to your user config, whose hooks run in every project"
+        for file in host.hook_files(target)
+        if target.scope != "user" and workspace.real(file.path) in users
+    ]
     if problems:
         raise GateHookUnsupported(f"{host.display_name} cannot enforce this policy: {'; '.join(problems)}")
+
+
+def _check_same_policy(planner: Planner, target: Target, options: Options) -> None:
+    """Two policies in one project can have the same name, and one must not replace the other unnoticed."""
+    installed = target.install()
+    if options.policy or not installed.follow_receipt():
+        return
+    other = Path(installed.policy_file)
+    if other.exists() and other not in (target.policy_file, target.file(".toml")):
+        _refuse(
+            planner,
+            f'"{target.name}" is installed here from {other}, and this is {target.source_file}. '
+            "Give one of them a `name` of its own, or pass --policy to `update` to switch",
+        )
 
 
 def _write_receipt(planner: Planner, target: Target) -> bool:
@@ -147,41 +173,19 @@ def _check_mode(planner: Planner, mode: Mode, is_changed: bool, command: str) ->
     site, status = planner.site, planner.earlier.status
     if any(step.action == "conflict" for step in planner.steps) and status != REMOVED:
         return  # The plan is incomplete, so it says nothing about what would change.
+    which = f"{site.host.name}{site.scope_flag}"
     if mode == "update" and status == REMOVED:
-        problem = f"nothing is installed for {site.host.name} yet. Run `{command} install{site.scope_flag}`"
+        _refuse(planner, f"nothing is installed for {site.host.name} yet. Run `{command} install {which}`")
     elif mode == "install" and status == ACTIVE and is_changed:
-        problem = (
-            f"this would change the install for {site.host.name}. Run `{command} update{site.scope_flag}`"
+        _refuse(
+            planner, f"this would change the install for {site.host.name}. Run `{command} update {which}`"
         )
-    else:
-        return
+
+
+def _refuse(planner: Planner, problem: str) -> None:
     planner.add_step(
-        _whole_install(site, "install", "the install as a whole"), None, None, "conflict", problem
+        _whole_install(planner.site, "install", "the install as a whole"), None, None, "conflict", problem
     )
-
-
-def _notes(target: Target, choices: Choices, others: list[Manifest]) -> list[str]:
-    host, command = target.host, target.command
-    notes = widened_permissions(target) + limits(target.policy, host.codec) + host.limits(target)
-    if choices.prompt_only:
-        notes.append(
-            f"prompt-layer-only: {host.display_name} before {host.min_gate_version} cannot gate every tool, "
-            f"so the gates are described to the model and NOT enforced. Upgrade it: {host.install_hint}"
-        )
-    if choices.fallback:
-        notes.append(
-            "the project is not trusted, so its MCP servers go into your user config, for every project"
-        )
-    if target.policy_file != target.source_file:
-        notes.append(f"hooks use the project's own copy of this policy: `{command} update` renews it")
-    here = (host.name, target.scope, target.root, str(target.source_file))
-    notes += [
-        f'this policy is also installed under the name "{other.name}". '
-        f"To be rid of that, run `{command} uninstall` and install again"
-        for other in others
-        if (other.host, other.scope, other.root, other.policy) == here
-    ]
-    return notes
 
 
 def _planned(planner: Planner, mode: Mode, notes: list[str]) -> Planned:

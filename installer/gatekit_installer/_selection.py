@@ -33,6 +33,20 @@ def hosts_for(names: list[str], cwd: Path, options: Options) -> list[Host]:
     return _once_each(hosts)
 
 
+def without_colleagues_hosts(hosts: list[Host], cwd: Path, options: Options) -> list[Host]:
+    """A team's install may cover hosts that this machine does not have."""
+    absent = [
+        host
+        for host in hosts
+        if not shutil.which(host.binary_name) and installed_sites([host.name], cwd, options)
+    ]
+    if len(absent) == len(hosts):
+        return hosts
+    for host in absent:
+        options.progress(f"Skipping {host.display_name}, which is not on the PATH.")
+    return [host for host in hosts if host not in absent]
+
+
 def sites_here(names: list[str], cwd: Path, options: Options) -> list[Site]:
     """Every install that this command made in the scope, under any policy."""
     return [

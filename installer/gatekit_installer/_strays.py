@@ -1,10 +1,19 @@
 """What is plainly an install's own, though its manifest is lost or the project is a copy."""
 
+import re
+
 from gatekit_installer._manifest import Manifest
 from gatekit_installer._merge import claim_on
 from gatekit_installer._resources import Entry, Origin, Resource
 from gatekit_installer._target import Site
 from gatekit_installer._workspace import Workspace
+
+
+def names_in_hooks(site: Site, workspace: Workspace) -> set[str]:
+    """The installs that the host's hook commands name. `site` needs no name of its own."""
+    files = site.host.hook_files(site) if site.scope in site.host.scopes else []
+    mark = rf" hook --host {re.escape(site.host.name)} --name (\w[\w.-]*) --scope {site.scope} "
+    return {name for file in files for name in re.findall(mark, str(file.data(workspace)))}
 
 
 def claim_hooks(record: Manifest, site: Site, workspace: Workspace) -> None:

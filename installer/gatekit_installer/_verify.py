@@ -27,8 +27,8 @@ _SECONDS = 60
 class Verifier:
     """One for all hosts, so that each server is started once."""
 
-    def __init__(self, cwd: Path, options: Options) -> None:
-        self.cwd, self.options = cwd, options
+    def __init__(self, cwd: Path, options: Options, *, is_launch_folder: bool) -> None:
+        self.cwd, self.options, self.is_launch_folder = cwd, options, is_launch_folder
         self._listings: dict[str, list[str] | McpError] = {}
 
     def check(self, target: Target, planned: Planned) -> LiveCheckReport:
@@ -71,7 +71,9 @@ class Verifier:
     def _list(self, target: Target, name: str) -> "list[str] | McpError":
         if name not in self._listings:
             self.options.progress(f'Asking the MCP server "{name}" for its tools...')
-            server, folder = target.policy["servers"][name], self._folder_for(target)
+            # Hosts start a server where they were started themselves.
+            folder = self.cwd if self.is_launch_folder else self._folder_for(target)
+            server = target.policy["servers"][name]
             try:
                 self._listings[name] = list_tools(server, cwd=folder, env=os.environ)
             except McpError as error:

@@ -125,6 +125,7 @@ def _last_resort(install: Install, policy: Policy, native_event: str) -> str:
     codec, answer = codec_for(install.host), Answer()
     package = "gatekit-hooks from its repository" if install.command == "gatekit" else install.command
     message = _MISSING.format(package=package, command=install.command)
+    message += "" if install.scope == "project" else f" --scope {install.scope}"
     if codec.events[native_event] == PRE_TOOL and policy["on_error"] == "deny":
         answer.refuse("deny", message)
     else:

@@ -60,6 +60,10 @@ def test_a_committed_install_holds_in_a_subfolder_a_worktree_and_after_git_clean
         assert_gated(sandbox, host, cwd="src")
     sandbox.git("clean", "-xfd")
     assert_gated(sandbox, host)
+    if host.name == "codex":
+        assert_gated(sandbox, host, cwd="src")
+    else:  # Claude Code needs its personal copy of the hooks there, which git has just deleted.
+        assert "NOT gated" in sandbox.run(sandbox.command, "status", cwd=sandbox.project / "src").stdout
     sandbox.git("worktree", "add", "--quiet", "trees/wt")
     assert_gated(sandbox, host, cwd="trees/wt")
     if host.name != "gemini":  # It trusts by folder, and will not start in a new one.

@@ -26,7 +26,7 @@ def test_install_repeats_but_does_not_change_an_install(sandbox, scope):
     sandbox.write("gatekit.toml", NO_FORCE_PUSH)
     said = sandbox.refuses("install", *flags)
     assert "(InstallConflict): this would change" in said
-    assert (f"`gatekit update --scope {scope}`" if scope != "project" else "`gatekit update`") in said
+    assert f"`gatekit update claude{f' --scope {scope}' * (scope != 'project')}`" in said
     sandbox.gatekit("update", *flags)
     assert [manifest["active_revision"] for manifest in sandbox.manifests()] == [2]
     assert sandbox.holds("claude")

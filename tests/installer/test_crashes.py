@@ -1,6 +1,6 @@
 """A kill or a full disk at every write, and two installers at once.
 
-Codex stands for all hosts: it has JSON, TOML, and trust that has to move with other people's hooks.
+Codex gets the closest look: it has JSON, TOML, and trust that has to move with other people's hooks.
 """
 
 import json
@@ -71,6 +71,26 @@ def test_the_next_command_finds_all_or_nothing(sandbox, verb, fault):
         assert not list(sandbox.state.rglob("*pending*"))
         outcomes.add(found == after)
     assert outcomes == ({False, True} if fault == "kill" else {False})
+
+
+@pytest.mark.parametrize(("host", "scope"), [("claude", "project"), ("claude", "local"), ("gemini", "user")])
+@pytest.mark.parametrize(("verb", "fault"), [("install", "kill"), ("install", "full"), ("uninstall", "kill")])
+def test_other_hosts_and_scopes_are_all_or_nothing_too(sandbox, host, scope, verb, fault):
+    sandbox.init_git()
+    sandbox.write(sandbox.home / ".claude.json", '{"numStartups": 3}')
+    flags = (host, "--scope", scope, "--policy", sandbox.write("gatekit.toml", POLICY), *PERMIT)
+    if verb == "uninstall":
+        sandbox.gatekit("install", *flags)
+    restore, command = sandbox.save(), (verb, *flags)
+    before, steps, after = sandbox.snapshot(), steps_of(sandbox, command, fault), sandbox.snapshot()
+    for step in steps:
+        restore()
+        assert sandbox.attempt(*command, fault=(fault, step)).returncode
+        # This parses each hook config, and fails on one that does not parse.
+        if sandbox.agent(host).commands("SessionStart"):
+            assert [*sandbox.project.glob(".gatekit/*/*.sh"), *sandbox.state.glob("user/*/*.sh")]
+        sandbox.gatekit("uninstall", "codex")
+        assert sandbox.snapshot() in (before, after)
 
 
 @pytest.mark.parametrize("verb", VERBS)

@@ -31,7 +31,7 @@ def sandbox(tmp_path_factory):
 
 def test_it_has_its_own_name_and_variables(sandbox):
     said = sandbox.gatekit("claude", expect=1, env={"GATEKIT_ASSUME_CONSENT": "1"}).stderr
-    assert "`acme-code plan`" in said
+    assert "`acme-code plan claude`" in said
     assert "ACME_ASSUME_CONSENT=1" in said
     said += sandbox.gatekit("--yes", "claude", expect=1).stderr
     assert "ACME_AUTO_TRUST=1" in said

@@ -10,7 +10,7 @@ import click
 
 from gatekit_installer._cli import flags
 from gatekit_installer._cli.output import exit_on_problems, print_json, print_plan, say
-from gatekit_installer._options import Options
+from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options
 from gatekit_installer._reports import Mode, Plan
 
 
@@ -45,7 +45,13 @@ def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) 
     with contextlib.nullcontext() if dry_run else _transaction.settled(options):
         sites = installed_sites(names, Path.cwd(), options)
     if not sites:
-        options.progress(f"Nothing of this policy is installed here in {options.scope} scope.")
+        others = [
+            scope
+            for scope in SCOPE_DESCRIPTIONS
+            if installed_sites(names, Path.cwd(), replace(options, scope=scope))
+        ]
+        hint = f" Try --scope {others[0]}." if others else ""
+        options.progress(f"Nothing of this policy is installed here in {options.scope} scope.{hint}")
     if dry_run:
         plans = [planned.plan for planned in _lifecycle.preview_removal(sites, options)]
         _finish(plans, plans, options, as_json=as_json, in_full=True)
@@ -112,15 +118,18 @@ def run(name: str, arguments: tuple[str, ...], options: Options, dry_run: bool, 
         options.progress(
             f"{host.display_name}: wrote {len(report.paths_written)} files (revision {report.plan.revision})."
         )
+    _launch.confirm_if_ungated(host, arguments, report, Path.cwd(), options)
     raise SystemExit(_launch.spawn(host, arguments, os.environ, Path.cwd(), options))
 
 
 def _install(names: list[str], options: Options, mode: Mode | None, *, dry_run: bool, as_json: bool) -> None:
     from gatekit_installer import _lifecycle
-    from gatekit_installer._selection import hosts_for, with_installed_policy
+    from gatekit_installer._selection import hosts_for, with_installed_policy, without_colleagues_hosts
 
     options = with_installed_policy(Path.cwd(), options)
     hosts = hosts_for(names, Path.cwd(), options)
+    if mode == "install" and options.verify and not names:
+        hosts = without_colleagues_hosts(hosts, Path.cwd(), options)
     if dry_run:
         plans = [planned.plan for planned in _lifecycle.preview(hosts, Path.cwd(), options, mode)]
         _finish(plans, plans, options, as_json=as_json, in_full=True)

@@ -5,9 +5,10 @@ from importlib.metadata import entry_points
 from gatekit._hosts import ALIASES
 from gatekit._policy import nearest
 from gatekit_installer._errors import BackendNotFound
-from gatekit_installer._hosts.base import ConfigFile, Host
+from gatekit_installer._hosts.base import Host
 from gatekit_installer._hosts.claude import Claude
 from gatekit_installer._hosts.codex import Codex
+from gatekit_installer._hosts.config_file import ConfigFile
 from gatekit_installer._hosts.gemini import Gemini
 
 __all__ = ["ConfigFile", "Host", "all_hosts", "host_named"]

@@ -1,54 +1,20 @@
 """What a host declares: where things live, how they are spelled, and how trust is granted."""
 
 import os
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from gatekit._hosts import Codec, codec_for
 from gatekit._types import Server
-from gatekit_installer._errors import ConfigClobber
-from gatekit_installer._formats import FormatError, KeyPath
-from gatekit_installer._merge import Document, marked_hooks
-from gatekit_installer._resources import Claim, Entry, Kind, Resource
+from gatekit_installer._formats import KeyPath
+from gatekit_installer._hosts.config_file import ConfigFile
+from gatekit_installer._resources import Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
-from gatekit_shims import Dialect, HookEntry, shim_reference
+from gatekit_shims import Dialect, HookEntry
 
 # Seconds. The evaluator keeps its own, shorter deadline, since a hook that times out fails open.
 HOOK_TIMEOUT = 600
-
-
-@dataclass(frozen=True)
-class ConfigFile:
-    path: Path
-    format: str = "json"
-    personal: bool = False
-
-    def data(self, workspace: Workspace) -> dict[str, Any]:
-        """For looking only. If the file has to change and does not parse, the planner says so."""
-        try:
-            return Document(workspace.read(self.path), self.format).data
-        except (FormatError, ConfigClobber):
-            return {}
-
-    def hooks_of(self, site: Site, workspace: Workspace) -> list[Entry]:
-        """Those in this file that run the install's shim."""
-        try:
-            document = Document(workspace.read(self.path), self.format)
-            return marked_hooks(document, ("hooks",), shim_reference(site.install()))
-        except (FormatError, ConfigClobber):
-            return []
-
-    def hooks(self, host: str, entries: tuple[Entry, ...] = (), claims: tuple[Claim, ...] = ()) -> Resource:
-        resource_id = f"{host}.hooks{'.local' if self.personal else ''}"
-        resource = Resource(resource_id, "json_hooks_registry", self.path, "gate hooks", self.format)
-        return replace(resource, entries=entries, claims=claims, personal=self.personal)
-
-    def trust(self, resource_id: str, label: str, *entries: Entry, mode: int | None = 0o600) -> Resource:
-        kind: Kind = "toml_fragment" if self.format == "toml" else "json_fragment"
-        resource = Resource(resource_id, kind, self.path, label, self.format, entries, mode=mode)
-        return replace(resource, personal=True, guarded=True, is_trust=True)
 
 
 class Host:
@@ -71,6 +37,8 @@ class Host:
     dialect = Dialect()
     agent_variables: tuple[str, ...] = ()
     """Set for the commands that its agent runs."""
+    hookless_flags: tuple[str, ...] = ()
+    """Its own flags that can start it without the hooks."""
     reach_keys: tuple[str, ...] = ()
     """The keys of a server's entry that `reach` may set."""
     reach_note = ""
@@ -91,6 +59,10 @@ class Host:
 
     def hook_files(self, site: Site) -> list[ConfigFile]:
         raise NotImplementedError
+
+    def settings_files(self, site: Site) -> list[ConfigFile]:
+        """Those that can switch the hooks or servers off. A later one overrides an earlier one."""
+        return []
 
     def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
         return {"type": "command", "command": entry.command, "timeout": HOOK_TIMEOUT}
@@ -140,7 +112,7 @@ class Host:
         return None, {}
 
     def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
-        """Settings or names that keep the gates from working."""
+        """Settings or names that keep the gates from working. They fail any install."""
         return []
 
     def limits(self, target: Target) -> list[str]:
@@ -148,7 +120,7 @@ class Host:
         return []
 
     def doubts(self, target: Target, workspace: Workspace) -> list[str]:
-        """What may make the host ignore a file that is otherwise fine."""
+        """Others' content for which the host ignores a whole file. It fails verification only."""
         return []
 
     def skips_config(self, site: Site, launch: Path) -> str:

@@ -8,8 +8,10 @@ from gatekit._event import PRE_TOOL
 from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
-from gatekit_installer._hosts.base import ConfigFile, Host
+from gatekit_installer._hosts.base import Host
+from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._merge import lookup
+from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
@@ -26,6 +28,7 @@ class Claude(Host):
     shell = "/bin/sh"
     dialect = Dialect("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SESSION_ID")
     agent_variables = ("CLAUDECODE",)
+    hookless_flags = ("--bare", "--safe-mode", "--setting-sources")
     reach_keys = ("alwaysLoad",)
 
     def hook_files(self, site: Site) -> list[ConfigFile]:
@@ -71,20 +74,23 @@ class Claude(Host):
             )
         return resources
 
+    def settings_files(self, site: Site) -> list[ConfigFile]:
+        projects = [ConfigFile(site.root / ".claude" / "settings.json"), self._local_settings(site)]
+        return [ConfigFile(self.config_home() / "settings.json"), *([] if site.scope == "user" else projects)]
+
     def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
-        files = [ConfigFile(self.config_home() / "settings.json")]
-        if target.scope != "user":
-            files += [ConfigFile(target.root / ".claude" / "settings.json"), self._local_settings(target)]
-        settings = [(file.path, file.data(workspace)) for file in files]
-        switches = [(path, data["disableAllHooks"]) for path, data in settings if "disableAllHooks" in data]
-        found = [f'{path} sets "disableAllHooks"' for path, is_off in switches[-1:] if is_off]
-        for path, data in settings:
-            disabled = lookup(data, ("disabledMcpjsonServers",), [])
-            names = [
-                name for name in target.policy["servers"] if isinstance(disabled, list) and name in disabled
-            ]
-            found += [f'{path} lists "{name}" in "disabledMcpjsonServers"' for name in names]
-        return found
+        found = switched_off(self.settings_files(target), workspace, ("disableAllHooks",), off=True)
+        for file in self.settings_files(target):
+            found += file.listed(workspace, ("disabledMcpjsonServers",), target.policy["servers"])
+        disabled = (*_project(target), "disabledMcpServers")
+        return found + self._state_file().listed(workspace, disabled, awaited_tools(target.policy))
+
+    def doubts(self, target: Target, workspace: Workspace) -> list[str]:
+        return [
+            f"Claude Code ignores all of {file.path}, because it has {fault}. Mend that"
+            for file in self.hook_files(target)
+            for fault in file.malformed_hooks(workspace, "PreToolUse", _is_valid_handler)
+        ]
 
     def skips_config(self, site: Site, launch: Path) -> str:
         if site.scope == "user" or launch == site.root:
@@ -101,6 +107,12 @@ class Claude(Host):
 
     def _state_file(self) -> ConfigFile:
         return ConfigFile((self.moved_home() or Path.home()) / ".claude.json", personal=True)
+
+
+def _is_valid_handler(handler: Any) -> bool:
+    needed = {"command": "command", "http": "url", "mcp_tool": "tool", "prompt": "prompt", "agent": "prompt"}
+    key = needed.get(str(lookup(handler, ("type",))))
+    return key is not None and isinstance(lookup(handler, (key,)), str)
 
 
 def _project(site: Site) -> KeyPath:

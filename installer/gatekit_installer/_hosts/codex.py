@@ -11,7 +11,8 @@ from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
 from gatekit_installer._hosts import codex_servers, codex_trust
-from gatekit_installer._hosts.base import ConfigFile, Host
+from gatekit_installer._hosts.base import Host
+from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._merge import Document, lookup
 from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
@@ -19,6 +20,7 @@ from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
 from gatekit_shims import Dialect, HookEntry, hook_entries
 
+_HOOK_TYPES = ("command", "mcp_tool", "prompt", "agent")
 _LONGEST_NAME = 128
 _LONGEST_SESSION_END = 3  # Seconds. Codex clamps to it, and hashes the clamped value.
 _CONTEXT_TOKENS = 20_000  # Above its default of 2,500, instructions would be moved to a file.
@@ -40,6 +42,9 @@ class Codex(Host):
 
     def hook_files(self, site: Site) -> list[ConfigFile]:
         return [ConfigFile(self.folder(site) / "hooks.json")]
+
+    def settings_files(self, site: Site) -> list[ConfigFile]:
+        return [self._user_config(), self.servers_place(site)[0]]
 
     def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
         handler = super().handler(target, entry)
@@ -135,6 +140,10 @@ class Codex(Host):
         faults += (
             ["a byte order mark"] if (workspace.read(file.path) or b"").startswith(codecs.BOM_UTF8) else []
         )
+        for event in self.codec.events:
+            faults += file.malformed_hooks(
+                workspace, event, lambda each: lookup(each, ("type",)) in _HOOK_TYPES
+            )
         return [f"Codex ignores all of {file.path}, because it has {fault}. Remove that" for fault in faults]
 
     def skips_config(self, site: Site, launch: Path) -> str:
@@ -159,11 +168,10 @@ class Codex(Host):
         return [(key, each) for key, each in hooks if lookup(each, ("hooks", 0, "command")) in commands]
 
     def _off_switches(self, target: Target, workspace: Workspace) -> list[str]:
-        found, config = [], self._user_config()
-        for file in (config, self.servers_place(target)[0]):
-            for key in ("codex_hooks", "hooks"):
-                if (is_on := lookup(file.data(workspace), ("features", key), None)) is not None:
-                    found = [] if is_on else [f"{file.path} sets features.{key} = false"]
+        files, config = self.settings_files(target), self._user_config()
+        found = switched_off(files, workspace, ("features", "codex_hooks"), ("features", "hooks"))
+        for server in awaited_tools(target.policy):
+            found += switched_off(files, workspace, ("mcp_servers", server, "enabled"))
         return found + [
             f'{config.path} sets enabled = false for the hook "{key[-1]}"'
             for key, _ in self._own_hooks(target, workspace)

@@ -6,8 +6,10 @@ from typing import Any
 
 from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
-from gatekit_installer._hosts.base import HOOK_TIMEOUT, ConfigFile, Host
+from gatekit_installer._hosts.base import HOOK_TIMEOUT, Host
+from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._merge import lookup
+from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace, real
@@ -22,6 +24,7 @@ class Gemini(Host):
     min_version = "0.26.0"
     dialect = Dialect(session_variable="GEMINI_SESSION_ID")
     agent_variables = ("GEMINI_CLI",)
+    hookless_flags = ("--skip-trust",)
     reach_keys = ("trust",)
     reach_note = 'Gemini CLI may call every tool of "{server}" unasked, since a gate waits for {tools}'
 
@@ -62,15 +65,21 @@ class Gemini(Host):
         folder = Entry("member", (str(target.root),), "TRUST_FOLDER")
         return [store.trust("gemini.trust.project", "trust in this project", folder)]
 
+    def settings_files(self, site: Site) -> list[ConfigFile]:
+        return list(dict.fromkeys([self._user_settings(), *self.hook_files(site)]))
+
     def obstacles(self, target: Target, workspace: Workspace) -> list[str]:
-        found, switched_off = [], []
-        for file in dict.fromkeys([self._user_settings(), *self.hook_files(target)]):
-            config = lookup(file.data(workspace), ("hooksConfig",), {})
-            if (is_on := lookup(config, ("enabled",), None)) is not None:
-                switched_off = [] if is_on else [f'{file.path} sets "hooksConfig.enabled" to false']
-            if isinstance(disabled := lookup(config, ("disabled",)), list) and target.name in disabled:
-                found.append(f'{file.path} lists "{target.name}" in "hooksConfig.disabled"')
-        return switched_off + found
+        files, awaited = self.settings_files(target), awaited_tools(target.policy)
+        found, left_out = switched_off(files, workspace, ("hooksConfig", "enabled")), []
+        for file in files:
+            found += file.listed(workspace, ("hooksConfig", "disabled"), [target.name])
+            found += file.listed(workspace, ("mcp", "excluded"), awaited)
+            if (allowed := lookup(file.data(workspace), ("mcp", "allowed"), None)) and isinstance(
+                allowed, list
+            ):
+                names = [name for name in target.policy["servers"] if name in awaited and name not in allowed]
+                left_out = [f'{file.path} leaves "{name}" out of "mcp.allowed"' for name in names]
+        return found + left_out
 
     def skips_config(self, site: Site, launch: Path) -> str:
         if site.scope == "user" and not self._trusts(launch, Workspace()):
