@@ -5,7 +5,6 @@ from gatekit._cache import current_policy
 from gatekit._event import (
     IGNORED,
     PRE_TOOL,
-    PROMPT,
     SESSION_START,
     STOP,
     Answer,
@@ -14,7 +13,6 @@ from gatekit._event import (
 from gatekit._hosts import Codec, codec_for
 from gatekit._hosts.base import parse_payload
 from gatekit._install import Install
-from gatekit._progress import after_call, before_call, start_turn, take_baselines
 from gatekit._refusals import judge
 from gatekit._scene import Scene, answer_error
 from gatekit._session import Session, session_path, sweep
@@ -112,19 +110,13 @@ def _play(scene: Scene, problem: str) -> None:
 
 def _advance(scene: Scene) -> None:
     kind, call = scene.event.kind, scene.event.call
-    if call and kind == PRE_TOOL:
-        judge(scene, acts := scene.acts_of(call))
-        if scene.answer.decision != "deny":
-            before_call(scene, acts)
-    elif call:
-        after_call(scene, scene.acts_of(call))
-    elif kind == STOP:
-        judge(scene, None)
-    elif kind in (SESSION_START, PROMPT):
-        if kind == PROMPT:
-            start_turn(scene)
-        if scene.session.is_new:
-            take_baselines(scene)
+    acts = scene.acts_of(call) if call else None
+    if kind in (PRE_TOOL, STOP):
+        judge(scene, acts)
+    if scene.answer.decision != "deny":
+        from gatekit._progress import record
+
+        record(scene, acts)
 
 
 def _save(scene: Scene) -> bool:

@@ -4,7 +4,9 @@ A plain `import orjson` loads some sixty modules to look up five names, which tr
 So the hook process offers it stand-ins for them. Some builds crash on those, hence the probe.
 """
 
+import _imp
 import sys
+from _frozen_importlib import ModuleSpec
 
 from gatekit import _files
 
@@ -14,9 +16,9 @@ if TYPE_CHECKING:
 
 _PROBE = """
 import sys
-sys.path += sys.argv[1:]
-from gatekit._json import _import_with_stand_ins
-orjson = _import_with_stand_ins()
+sys.path.append(sys.argv[1])
+from gatekit._json import _load_with_stand_ins
+orjson = _load_with_stand_ins(sys.argv[2])
 sample = {"text": "\\u00e9", "list": [1, 2.5, None, True, {}]}
 assert orjson.loads(orjson.dumps(sample)) == sample
 try:
@@ -50,37 +52,39 @@ def dumps(value: object) -> bytes:
 
 
 def preload_orjson(libraries: list[str]) -> None:
-    """Import orjson cheaply if this build allows it. Only for a process that judges one event and ends."""
-    if accepts_stand_ins(libraries):
-        _import_with_stand_ins()
+    """Load orjson cheaply if this build allows it. Only for a process that judges one event and ends."""
+    if extension := probed_extension(libraries):
+        sys.modules["orjson"] = _load_with_stand_ins(extension)
 
 
-def accepts_stand_ins(libraries: list[str]) -> bool:
-    """Whether the orjson in the last of `libraries` passed the probe, which runs once for each build."""
-    build = _files.stat(f"{libraries[-1]}/orjson/__init__.py")
-    if not build:
-        return False
+def probed_extension(libraries: list[str]) -> str:
+    """orjson's binary in the last of `libraries`, if it passed the probe. Each build is probed once."""
+    folder = f"{libraries[-1]}/orjson"
+    names = [name for name in _files.names_in(folder) if name.endswith(_imp.extension_suffixes()[0])]
+    if not names or not (build := _files.stat(extension := f"{folder}/{names[0]}")):
+        return ""
     record = f"{_files.state_home()}/python/orjson-{sys.hexversion}-{build.st_ino}-{build.st_ctime_ns}"
     try:
         if found := _files.stat(record):
-            return found.st_size > 0
+            return extension if found.st_size else ""
         _files.replace(record, b"")  # First, so that nothing is probed where the result cannot be kept.
-        if works := _probe(libraries):
-            _files.replace(record, b"works\n")
+        if not _passes_probe(libraries[0], extension):
+            return ""
+        _files.replace(record, b"works\n")
     except OSError:
-        return False
-    return works
+        return ""
+    return extension
 
 
-def _probe(libraries: list[str]) -> bool:
+def _passes_probe(library: str, extension: str) -> bool:
     import subprocess
 
-    command = [sys.executable, "-I", "-S", "-c", _PROBE, *libraries]
+    command = [sys.executable, "-I", "-S", "-c", _PROBE, library, extension]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     return done.returncode == 0 and done.stdout == b"works\n"
 
 
-def _import_with_stand_ins() -> "Any":
+def _load_with_stand_ins(extension: str) -> "Any":
     import _datetime  # type: ignore[import-not-found]
 
     wanted: dict[str, dict[str, object]] = {
@@ -95,7 +99,9 @@ def _import_with_stand_ins() -> "Any":
         sys.modules[name] = type(sys)(name)
         vars(sys.modules[name]).update(wanted[name])
     try:
-        import orjson
+        # The binary alone: its package only passes its names on, and finding that takes as long again.
+        orjson = _imp.create_dynamic(ModuleSpec("orjson.orjson", None, origin=extension))
+        _imp.exec_dynamic(orjson)
     finally:
         for name in absent:
             del sys.modules[name]

@@ -7,7 +7,7 @@ requirement's key the fingerprint of its watched files.
 import time
 
 from gatekit._acts import Act, Acts
-from gatekit._event import FAILED, PROMPT, SUCCEEDED, CannotJudgeError
+from gatekit._event import FAILED, PRE_TOOL, PROMPT, SESSION_START, SUCCEEDED, CannotJudgeError
 from gatekit._standing import baseline_key
 
 TYPE_CHECKING = False
@@ -19,7 +19,18 @@ if TYPE_CHECKING:
 _SPOILED = "spoiled: "
 
 
-def start_turn(scene: "Scene") -> None:
+def record(scene: "Scene", acts: Acts | None) -> None:
+    """For an event that was not refused."""
+    kind = scene.event.kind
+    if acts:
+        (_before_call if kind == PRE_TOOL else _after_call)(scene, acts)
+    if kind == PROMPT:
+        _start_turn(scene)
+    if kind in (SESSION_START, PROMPT) and scene.session.is_new:
+        _take_baselines(scene)
+
+
+def _start_turn(scene: "Scene") -> None:
     scene.state.refusals.clear()
     scene.state.reminded = False
     for gate in scene.policy["gates"]:
@@ -27,7 +38,7 @@ def start_turn(scene: "Scene") -> None:
             _shut(scene, gate)
 
 
-def take_baselines(scene: "Scene") -> None:
+def _take_baselines(scene: "Scene") -> None:
     for gate in scene.policy["gates"]:
         for requirement in gate["requirements"]:
             if gate["start"] == "open" and (globs := requirement["watch"]):
@@ -38,7 +49,7 @@ def take_baselines(scene: "Scene") -> None:
                     scene.report_error(gate["name"], str(error))
 
 
-def before_call(scene: "Scene", acts: Acts) -> None:
+def _before_call(scene: "Scene", acts: Acts) -> None:
     for gate in scene.policy["gates"]:
         if _resets(gate, acts):
             _shut(scene, gate)
@@ -61,7 +72,7 @@ def is_noted(gate: "Gate", requirement: "Requirement", opener: "Matcher") -> boo
     return bool(requirement["watch"]) or "cwd" in opener or "path" in opener or can_be_overtaken
 
 
-def after_call(scene: "Scene", acts: Acts) -> None:
+def _after_call(scene: "Scene", acts: Acts) -> None:
     notes = scene.take_notes(acts.call)
     scene.answer.context += [text for key, text in notes.items() if key.startswith("warning ")]
     if "folder" in notes and scene.tree_of(notes["folder"]) != scene.tree_of(acts.folder):

@@ -24,7 +24,7 @@ def prepare(install: Install) -> None:
     for folder in (cache_folder(install.policy_file), _files.state_home()):
         _files.replace(f"{folder}/runtime", record)
     _start.save_bytecode(_files.state_home())
-    _json.accepts_stand_ins([library, *dependencies])
+    _json.probed_extension([library, *dependencies])
     current_policy(install, stamp_at_once=True)
 
 

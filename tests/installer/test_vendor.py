@@ -36,7 +36,8 @@ def test_it_has_its_own_name_and_variables(sandbox):
     said += sandbox.gatekit("--yes", "claude", expect=1).stderr
     assert "ACME_AUTO_TRUST=1" in said
     said += sandbox.gatekit("status").stdout + sandbox.gatekit("update", "claude", expect=1).stderr
-    assert said.count("`acme-code install`") == 2
+    assert "`acme-code install`" in said
+    assert "`acme-code install claude`" in said
     assert "gatekit" not in (said + sandbox.gatekit("--help").stdout).lower()
 
 

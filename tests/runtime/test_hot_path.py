@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import orjson
 import pytest
 
 from gatekit import _json
@@ -14,9 +15,9 @@ from tests.support.policies import CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
 HOT_PATH = {
     *("gatekit", "gatekit._acts", "gatekit._cache", "gatekit._evaluate", "gatekit._event", "gatekit._files"),
     *("gatekit._globs", "gatekit._hook", "gatekit._hosts", "gatekit._hosts.base", "gatekit._hosts.claude"),
-    *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths", "gatekit._progress"),
+    *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths"),
     *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing", "gatekit._start"),
-    *("_datetime", "fcntl", "gc", "orjson", "orjson.orjson"),
+    *("_datetime", "fcntl", "gc", "orjson"),
 }
 
 
@@ -67,11 +68,13 @@ def test_an_orjson_that_failed_the_probe_is_imported_plainly(sandbox, agent):
     assert "dataclasses" in imported_by(sandbox, lambda: agent.attempt("ls"))
 
 
-def test_the_probe_survives_an_orjson_that_crashes(sandbox, monkeypatch):
+def test_an_orjson_that_does_not_load_fails_the_probe(sandbox, monkeypatch):
     monkeypatch.setenv("HOME", str(sandbox.home))
-    sandbox.write("libraries/orjson/__init__.py", "import posix; posix.abort()")
-    own = _json.__file__.removesuffix("/gatekit/_json.py")
-    assert not _json.accepts_stand_ins([own, str(sandbox.project / "libraries")])
+    binary, own = Path(orjson.orjson.__file__), str(Path(_json.__file__).parent.parent)
+    assert _json.probed_extension([own, str(binary.parent.parent)]) == str(binary)
+    # Cut short, it crashes the process that loads it.
+    sandbox.write(f"libraries/orjson/{binary.name}", binary.read_bytes()[:20_000])
+    assert not _json.probed_extension([own, str(sandbox.project / "libraries")])
 
 
 def test_damaged_bytecode_is_passed_over_and_renewed(sandbox, agent):
