@@ -31,8 +31,8 @@ def sandbox(tmp_path_factory):
     [
         'watch = ["src/**", "tests/**"]',
         'watch = ["src/**", "tests/**"]\nstart = "clean"',
-        'watch = ["*.py", "*.toml"]\nstart = "clean"',
-        'watch = ["*.py", "*.[ch]", "!docs"]\nstart = "clean"',
+        'watch = ["*.py", "*.[ch]"]\nstart = "clean"',
+        'watch = ["*.py", "*.p?i", "!docs"]\nstart = "clean"',  # Too much for git to filter alone.
     ],
 )
 def test_watch(compare, sandbox, keys):

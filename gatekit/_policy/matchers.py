@@ -43,7 +43,7 @@ def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
 
 
 def read_globs(table: Table, key: str) -> list[str]:
-    globs = [each for glob in table.strings(key) for each in _expand_braces(glob)]
+    globs = [each for glob in table.strings(key) for each in _expand_braces(_spell_out_class(glob))]
     for glob in globs:
         if ".." in glob.removeprefix("!").split("/"):
             table.fail(key, f'"{glob}" leaves the project. Globs start at its root, or at "~/"', glob)
@@ -65,6 +65,11 @@ def kinds_of(matcher: "Matcher") -> list[str] | None:
     if "command" in matcher:
         limits.append({"shell"})
     return [kind for kind in TOOL_KINDS if all(kind in limit for limit in limits)] if limits else None
+
+
+def _spell_out_class(glob: str) -> str:
+    """`*.[ch]` as `*.{c,h}`, which git can filter for us in a single pass."""
+    return re.sub(r"(?<=\.)\[([a-z]{2,4})\]$", lambda found: f"{{{','.join(found[1])}}}", glob)
 
 
 def _expand_braces(glob: str) -> list[str]:

@@ -263,8 +263,9 @@ def test_reset_shuts_a_clean_gate_until_it_is_earned(gated, sandbox):
 
 
 @pytest.mark.parametrize("host_name", ["claude"])
-def test_braces_in_globs_are_alternatives(gated):
-    agent = gated(TESTS_BEFORE_COMMIT.replace('"src/**"', '"{lib,src}/**/*.{pyi, py}"'))
-    agent.shell("pytest")
-    agent.shell(EDIT)
-    assert agent.attempt(COMMIT).refused
+def test_braces_and_classes_in_globs_are_alternatives(gated, sandbox):
+    agent = gated(TESTS_BEFORE_COMMIT.replace('"src/**"', '"{lib,src}/**/*.{pyi, py}", "*.[ch]"'))
+    for file, is_watched in (("src/app.py", True), ("a/b.h", True), ("a/b.ch", False)):
+        agent.shell("pytest")
+        sandbox.write(file, "changed")
+        assert agent.attempt(COMMIT).refused == is_watched
