@@ -31,7 +31,10 @@ class OutOfTime(BaseException):
 
 
 def respond(
-    install: Install, payload: bytes, expected: str = "", set_deadline: "Callable[[float], object]" = float
+    install: Install,
+    payload: bytes,
+    expected: str = "",
+    set_deadline: "Callable[[float], object]" = lambda _: None,
 ) -> tuple[Answer, bytes]:
     """`expected` is the kind of event that the hook was registered for, if that is known."""
     codec, on_error = codec_for(install.host), install.on_error
@@ -43,7 +46,7 @@ def respond(
         on_error = policy["on_error"]
         set_deadline(policy["deadline"])
         event = codec.decode(parse_payload(payload))
-        if expected == PRE_TOOL != event.kind:
+        if expected == PRE_TOOL and event.kind != PRE_TOOL:
             raise CannotJudgeError(f"the hook's payload is not {install.host}'s report of a tool call")
         native_event, where["session"] = event.payload["hook_event_name"], event.session
         if PROBE_KEY in event.payload:
@@ -147,22 +150,11 @@ def _run_handlers(scene: Scene) -> None:
 
 
 def _tell_about_policy(scene: Scene, problem: str) -> None:
-    install, told = scene.install, scene.state.told
-    notice = f"gatekit: the last good policy stays in force, because of {problem}" if problem else ""
-    if (
-        not notice
-        and install.digest not in ("", scene.policy["digest"])
-        and scene.policy["digest"] not in told
-    ):
-        from gatekit._policy import unmet
+    if problem:
+        from gatekit._edited import report_broken
 
-        told.append(scene.policy["digest"])
-        receipt = install.receipt()
-        if unmet(scene.policy, receipt["needs"] if receipt else [], scene.codec):
-            notice = (
-                f"gatekit: the edited policy needs hooks or servers that are not installed. It is not fully "
-                f"enforced until the user runs `{install.command} update` and restarts {install.host}."
-            )
-    if notice and notice not in told:
-        told.append(notice)
-        scene.answer.announce(notice)
+        report_broken(scene, problem)
+    elif scene.install.digest not in ("", scene.policy["digest"]):
+        from gatekit._edited import report_missing_entries
+
+        report_missing_entries(scene)

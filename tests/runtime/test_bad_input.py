@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from gatekit._hosts import codec_for
-from tests.support.agent import encode
+from tests.support.agent import AGENTS, encode
 from tests.support.policies import CLASSIFY_FIRST, NO_FORCE_PUSH, REFER_BEFORE_STOP
 
 ALLOW = 'on_error = "allow"\n'
@@ -148,3 +148,12 @@ def test_an_unparsable_line_follows_on_error_only_if_a_gate_might_match_it(gated
     agent = gated(NO_FORCE_PUSH)
     assert "cannot be parsed" in agent.attempt("git push --force 'unclosed").reason
     assert agent.attempt("echo 'unclosed").silent
+
+
+def test_running_out_of_time_follows_on_error(sandbox):
+    sandbox.install('[gate.g]\nblock = { args = { command = "^(a+)+$" } }', "claude")
+    (cache,) = sandbox.state.glob("policies/**/claude.json")
+    cached = json.loads(cache.read_bytes())
+    cached["policy"]["deadline"] = 1
+    cache.write_text(json.dumps(cached))
+    assert "ran out of time" in AGENTS["claude"](sandbox).attempt("a" * 80 + "!").reason
