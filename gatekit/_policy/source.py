@@ -61,6 +61,8 @@ def decode_source(data: bytes, file: str) -> str:
 
 
 def parse(source: str, file: str) -> dict[str, Any]:
+    if not source.strip():  # More likely a save that failed, or is under way, than a wish for no gates.
+        raise PolicyError(file, 1, "the file is empty. For a policy with no gates, write: version = 1")
     try:
         return tomllib.loads(source)
     except RecursionError:

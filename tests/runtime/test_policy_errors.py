@@ -25,6 +25,7 @@ OPENED = GATE + 'until = { mcp = "a/b" }\n'
             5,
             '"session-start"?',
         ),
+        ("", 1, "the file is empty"),
         ("version = 2\nnovelty = 1", 1, "Upgrade gatekit"),
         ('name = "../up"', 1, "not a valid name"),
         ('protect = "no"', 1, "expected true or false"),
