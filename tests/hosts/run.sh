@@ -27,17 +27,17 @@ install_hosts() {
     cp "$here/package.json" "$here/package-lock.json" "$hosts"
     (
         cd "$hosts"
-        # npm 10 ignores allowScripts, and would compile two add-ons that Gemini CLI runs without.
+        # npm 10 ignores allowScripts, and would compile add-ons that the hosts run without.
         npm ci --ignore-scripts --include=optional --no-audit --no-fund
-        # Claude Code's script puts its native binary in place.
-        npm rebuild --ignore-scripts=false @anthropic-ai/claude-code
+        # These two scripts put a native binary in place. opencode's also runs it, which writes to HOME.
+        HOME=$hosts/home npm rebuild --ignore-scripts=false @anthropic-ai/claude-code opencode-ai
     ) >&2
     pins >"$hosts/installed"
 }
 
 [ $# -gt 0 ] || fail 'usage: run.sh COMMAND [ARGUMENT...]'
-node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null ||
-    fail 'the hosts need Node.js 20 or later on PATH'
+node -e 'process.exit(process.versions.node.localeCompare("22.19", "en", {numeric: true}) < 0 ? 1 : 0)' \
+    2>/dev/null || fail 'Qwen Code and Kimi Code need Node.js 22.19 or later on PATH'
 pins | cmp -s - "$hosts/installed" || install_hosts
 
 # An ordinary user's PATH often lacks the folders that hold `ip`.
