@@ -1,0 +1,58 @@
+"""GitHub Copilot CLI, on the chat completions API."""
+
+import re
+from pathlib import Path
+
+from .chat import MODEL, ChatDriver
+from .driver import Launch
+from .messages import Call, new_id
+from .steps import Action, Mcp, Native, Read, Shell, Write
+
+MAX_TOOL_NAME = 64
+
+
+class Copilot(ChatDriver):
+    full_context_tokens = 990_000
+
+    def command(self, launch: Launch) -> list[str]:
+        return [
+            *("copilot", "--no-auto-update", "--allow-all-tools", "--allow-all-paths"),
+            *(["--continue"] if launch.resume else []),
+            *launch.flags,
+            *("--prompt", launch.prompt),
+        ]
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "made-up",
+            "COPILOT_MODEL": MODEL,
+        }
+
+    def wire_name(self, server: str, tool: str) -> str:
+        return re.sub(r"[^A-Za-z0-9_-]", "-", f"{server}-{tool}")[:MAX_TOOL_NAME]
+
+    def call(self, action: Action, cwd: Path) -> Call:
+        match action:
+            case Shell(command, background):
+                mode = "async" if background else "sync"
+                return Call("bash", {"command": command, "description": "Scripted step", "mode": mode})
+            case Write(path, content):
+                return _write(cwd / path, content)
+            case Read(path):
+                return Call("view", {"path": str(cwd / path)})
+            case Mcp(server, tool, arguments):
+                return Call(self.wire_name(server, tool), arguments)
+            case Native(name, native_arguments):
+                return Call(name, native_arguments)
+
+    def delegate(self, task: str) -> Call:
+        agent = {"name": new_id("task"), "agent_type": "general-purpose", "mode": "sync"}
+        return Call("task", {"description": "Scripted steps", "prompt": task, **agent})
+
+
+def _write(file: Path, content: str) -> Call:
+    if file.is_file():  # `create` refuses to replace it.
+        return Call("edit", {"path": str(file), "old_str": file.read_text("utf-8"), "new_str": content})
+    return Call("create", {"path": str(file), "file_text": content})

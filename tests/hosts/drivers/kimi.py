@@ -1,0 +1,49 @@
+"""Kimi Code CLI, on the chat completions API."""
+
+import re
+from pathlib import Path
+
+from .chat import MODEL, ChatDriver
+from .driver import Launch
+from .messages import Call
+from .steps import Action, Mcp, Native, Read, Shell, Write
+
+
+class Kimi(ChatDriver):
+    full_context_tokens = 250_000
+
+    def command(self, launch: Launch) -> list[str]:
+        # With --prompt it approves tool calls by itself.
+        return ["kimi", *(["--continue"] if launch.resume else []), *launch.flags, "--prompt", launch.prompt]
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {
+            "KIMI_MODEL_NAME": MODEL,
+            "KIMI_MODEL_PROVIDER_TYPE": "openai",
+            "KIMI_MODEL_BASE_URL": f"{url}/v1",
+            "KIMI_MODEL_API_KEY": "made-up",
+            # With these three, only the model's URL is contacted.
+            "KIMI_DISABLE_TELEMETRY": "1",
+            "KIMI_CODE_NO_AUTO_UPDATE": "1",
+            "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",
+        }
+
+    def wire_name(self, server: str, tool: str) -> str:
+        return "__".join(re.sub(r"[^A-Za-z0-9-]+", "_", part) for part in ("mcp", server, tool))
+
+    def call(self, action: Action, cwd: Path) -> Call:
+        match action:
+            case Shell(command, background):
+                options = {"description": "Scripted step", "run_in_background": background}
+                return Call("Bash", {"command": command, **options})
+            case Write(path, content):
+                return Call("Write", {"path": str(cwd / path), "content": content})
+            case Read(path):
+                return Call("Read", {"path": str(cwd / path)})
+            case Mcp(server, tool, arguments):
+                return Call(self.wire_name(server, tool), arguments)
+            case Native(name, native_arguments):
+                return Call(name, native_arguments)
+
+    def delegate(self, task: str) -> Call:
+        return Call("Agent", {"description": "Scripted steps", "prompt": task, "run_in_background": False})

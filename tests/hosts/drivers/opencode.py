@@ -1,0 +1,61 @@
+"""opencode, on the chat completions API."""
+
+import json
+import re
+from pathlib import Path
+
+from .chat import MODEL, ChatDriver
+from .driver import Launch
+from .messages import Call
+from .steps import Action, Mcp, Native, Read, Shell, Write
+
+
+class Opencode(ChatDriver):
+    full_context_tokens = 199_000
+
+    def command(self, launch: Launch) -> list[str]:
+        return [
+            *("opencode", "run", "--auto"),
+            *(["--continue"] if launch.resume else []),
+            *launch.flags,
+            # It would put quotes around a word that holds a space.
+            *("--", *launch.prompt.split(" ")),
+        ]
+
+    def environment(self, url: str) -> dict[str, str]:
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{url}/v1", "apiKey": "made-up"},
+            "models": {MODEL: {"limit": {"context": 200_000, "output": 8_000}}},
+        }
+        config = {"provider": {"mock": provider}, "enabled_providers": ["mock"], "model": f"mock/{MODEL}"}
+        return {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            # Plugins load only after an `npm install`, which without a network retries for a minute.
+            "npm_config_offline": "true",
+        }
+
+    def wire_name(self, server: str, tool: str) -> str:
+        return re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}_{tool}")
+
+    def call(self, action: Action, cwd: Path) -> Call:
+        match action:
+            case Shell(command, background):
+                # There is no background mode, so the shell has to do it.
+                return Call(
+                    "bash", {"command": f"({command}\n) >/dev/null 2>&1 &" if background else command}
+                )
+            case Write(path, content):
+                return Call("write", {"filePath": str(cwd / path), "content": content})
+            case Read(path):
+                return Call("read", {"filePath": str(cwd / path)})
+            case Mcp(server, tool, arguments):
+                return Call(self.wire_name(server, tool), arguments)
+            case Native(name, native_arguments):
+                return Call(name, native_arguments)
+
+    def delegate(self, task: str) -> Call:
+        return Call("task", {"description": "Scripted steps", "prompt": task, "subagent_type": "general"})
