@@ -1,6 +1,7 @@
 """One pinned host, set up to run in a sandbox."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -26,6 +27,9 @@ class Host:
             # No flag or variable stops it from reporting usage where there is a network.
             settings = {"privacy": {"usageStatisticsEnabled": False}}
             sandbox.write(sandbox.home / ".gemini/settings.json", json.dumps(settings))
+        if name in ("copilot", "kimi"):
+            # They add a login shell's PATH to their own, which would let in the machine's programs.
+            sandbox.write(sandbox.home / ".profile", f"PATH={shlex.quote(str(sandbox.bin))}\n")
 
     def play(self, *steps, cwd=None, **options):
         """Start a new session. A relative `cwd` is taken from the project."""

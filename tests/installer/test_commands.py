@@ -83,11 +83,11 @@ def test_hosts_default_to_the_policys_then_those_installed_then_those_on_the_pat
     def planned():
         return [plan["agent_name"] for plan in sandbox.json("plan")]
 
-    sandbox.write("gatekit.toml", "")
+    sandbox.write("gatekit.toml", "version = 1")
     assert "no host was named" in sandbox.refuses("plan")
     sandbox.program("gemini", "true")
     assert planned() == ["gemini"]
-    sandbox.install("", "codex")
+    sandbox.install("version = 1", "codex")
     assert planned() == ["codex"]
     sandbox.write("gatekit.toml", 'hosts = ["claude-code", "claude"]')
     assert planned() == ["claude"]

@@ -91,7 +91,7 @@ def test_a_server_that_the_policy_does_not_define_is_a_warning(sandbox):
 @pytest.mark.parametrize("verb", ["install", "update"])
 def test_a_hook_that_does_not_run_rolls_back_every_host(sandbox, verb):
     if verb == "update":
-        sandbox.install("", "claude", "codex")
+        sandbox.install("version = 1", "claude", "codex")
         sandbox.write("gatekit.toml", NO_FORCE_PUSH)
     manifests = sandbox.manifests()
     sandbox.program("bash", "echo no")

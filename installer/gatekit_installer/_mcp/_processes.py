@@ -60,7 +60,8 @@ class Family:
         signalled: set[psutil.Process] = set()
         give_up = time.monotonic() + _GRACE
         while survivors := self._survivors():
-            for process in survivors - signalled:
+            # Elders first: a parent that saw its child die could leave without cleaning up.
+            for process in sorted(survivors - signalled, key=lambda each: (each.create_time(), each.pid)):
                 with suppress(psutil.Error):
                     process.send_signal(number)
             signalled |= survivors
