@@ -107,9 +107,11 @@ class Acts:
 
     def _is_possible(self, matcher: "Matcher") -> bool:
         call = self.call
-        if "event" in matcher or ("native" in matcher and call.native not in matcher["native"]):
+        if "event" in matcher or (
+            "native" in matcher and not {call.native, call.spelling} & {*matcher["native"]}
+        ):
             return False
-        if "command" in matcher and call.kind != "shell":
+        if ("command" in matcher and call.kind != "shell") or ("mcp" in matcher and call.kind != "mcp"):
             return False
         tools = matcher.get("tool", ["*"])
         stands_in = call.kind == "shell" or ("path" in matcher and call.native in self.codec.content_searches)

@@ -46,7 +46,7 @@ def neutral_event(scene: "Scene") -> dict[str, object]:
     described: dict[str, object] = {
         "version": _EVENT_VERSION,
         "event": event.kind,
-        "host": scene.install.host,
+        "host": scene.codec.host,
         "session_id": event.session,
         "root": scene.install.root,
         "cwd": scene.cwd,

@@ -1,26 +1,26 @@
 """From a host's payload to its reply. The runtime's one error boundary is here."""
 
-from gatekit import _files, _log
+from gatekit import _log
 from gatekit._cache import current_policy
 from gatekit._event import (
     IGNORED,
     PRE_TOOL,
-    SESSION_START,
-    STOP,
     Answer,
     CannotJudgeError,
+    Event,
 )
 from gatekit._hosts import Codec, codec_for
-from gatekit._hosts.base import parse_payload
+from gatekit._hosts.payload import parse_payload
 from gatekit._install import Install
-from gatekit._refusals import judge
+from gatekit._play import play
 from gatekit._scene import Scene, answer_error
-from gatekit._session import Session, session_path, sweep
-from gatekit._standing import summary_for_shim
+from gatekit._session import Session, session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from gatekit._types import Policy
 
 # `verify` sends a payload with this key, which touches no session and runs none of the policy's commands.
 PROBE_KEY = "gatekit_probe"
@@ -45,18 +45,19 @@ def respond(
         policy, problem = current_policy(install)
         on_error = policy["on_error"]
         set_deadline(policy["deadline"])
-        event = codec.decode(parse_payload(payload))
+        fields = parse_payload(payload)
+        codec = codec_for(codec.guest_in(fields) or install.host)
+        event = codec.decode(fields)
         if expected == PRE_TOOL and event.kind != PRE_TOOL:
             raise CannotJudgeError(f"the hook's payload is not {install.host}'s report of a tool call")
-        native_event, where["session"] = event.payload["hook_event_name"], event.session
-        if PROBE_KEY in event.payload:
-            answer.notices.append(f"{event.payload[PROBE_KEY]} {policy['digest']}")
-            answer.refuse("deny", "gatekit refuses its own probe.")
-        elif event.kind != IGNORED:
-            path = session_path(install.sessions_folder(), install.host, event.session)
-            scene = Scene(install, policy, codec, event, Session(path))
+        native_event = event.name
+        if PROBE_KEY in fields:
+            native_event = codec.native_event(PRE_TOOL)
+            answer.refuse("deny", f"gatekit refuses its own probe {fields[PROBE_KEY]}.")
+        elif scene := _scene_for(install, policy, codec, event):
+            where["session"] = event.session
             answer, logged = scene.answer, scene.logged
-            _play(scene, problem)
+            play(scene, problem)
         set_deadline(0)
     except (Exception, OutOfTime) as error:
         set_deadline(0)
@@ -92,69 +93,22 @@ def _cause(error: BaseException) -> str:
     return f"it failed with {type(error).__name__}: {error}"
 
 
-def _play(scene: Scene, problem: str) -> None:
-    kind, session = scene.event.kind, scene.session
-    with session:
-        _advance(scene)
-        _tell_about_policy(scene, problem)
-        if not _save(scene):
-            # Judge again, now that the session has a fault: a stop that was not counted could loop.
-            scene.answer.clear()
-            _advance(scene)
-    if session.fault and not any(session.fault in notice for notice in scene.answer.notices):
-        scene.answer.announce(f"gatekit: {session.fault}.")
-        scene.log("error", "", session.fault)
-    if not scene.answer.decision and any(handler["event"] == kind for handler in scene.policy["handlers"]):
-        _run_handlers(scene)
-    if kind == SESSION_START:
-        _greet(scene)
-        sweep(scene.install.sessions_folder())
+def _scene_for(install: Install, policy: "Policy", codec: Codec, event: Event) -> Scene | None:
+    """None for an event that is not this install's to judge."""
+    if codec.host != install.host:
+        from gatekit import _guests
 
+        if _guests.has_own_hooks(codec.host, install):
+            return None
+        _guests.reword_for(codec.host, policy)
+    if codec.has_child_sessions and event.session:
+        from gatekit._family import root_session
 
-def _advance(scene: Scene) -> None:
-    kind, call = scene.event.kind, scene.event.call
-    acts = scene.acts_of(call) if call else None
-    if kind in (PRE_TOOL, STOP):
-        judge(scene, acts)
-    if scene.answer.decision != "deny":
-        from gatekit._progress import record
-
-        record(scene, acts)
-
-
-def _save(scene: Scene) -> bool:
-    scene.state.root, scene.state.session = scene.install.root, scene.event.session
-    summary = summary_for_shim(scene.policy, scene.state)
-    return scene.session.save(summary, renew=scene.event.kind == SESSION_START)
-
-
-def _greet(scene: Scene) -> None:
-    """Instructions come this way where a file of them would hide the user's own."""
-    scene.log("started", "")
-    if scene.event.source != "resume" and _files.stat(file := scene.install.file(".md")):
-        scene.answer.context.insert(0, _files.read(file).decode(errors="replace"))
-
-
-def _run_handlers(scene: Scene) -> None:
-    """Outside the session's lock, since these commands may be slow, or call gatekit."""
-    from gatekit._commands import run_handlers
-
-    outputs = run_handlers(scene)
-    if scene.event.kind != STOP:
-        scene.answer.context += outputs
-    elif outputs:  # Only a refused stop reaches the model, so the turn goes on, once.
-        with scene.session:
-            is_first, scene.state.reminded = not scene.state.reminded, True
-            if is_first and not scene.session.fault and _save(scene):
-                scene.answer.refuse("deny", "\n".join(outputs))
-
-
-def _tell_about_policy(scene: Scene, problem: str) -> None:
-    if problem:
-        from gatekit._edited import report_broken
-
-        report_broken(scene, problem)
-    elif scene.install.digest not in ("", scene.policy["digest"]):
-        from gatekit._edited import report_missing_entries
-
-        report_missing_entries(scene)
+        root = root_session(install, event)
+        if root != event.session and not event.call:
+            return None
+        event.session = root
+    if event.kind == IGNORED:
+        return None
+    path = session_path(install.sessions_folder(), install.host, event.session)
+    return Scene(install, policy, codec, event, Session(path))

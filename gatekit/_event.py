@@ -21,7 +21,7 @@ class CannotJudgeError(Exception):
 
 class Call:
     def __init__(self, native: str, kind: str, arguments: "dict[str, Any]") -> None:
-        self.native = native
+        self.native = self.spelling = native  # As the model knows it, and as hooks do.
         self.kind = kind  # One of TOOL_KINDS, or "other".
         self.arguments = arguments
         self.key = ""  # The same before and after the call.
@@ -34,7 +34,9 @@ class Call:
 class Event:
     def __init__(self, kind: str, session: str, cwd: str, payload: "dict[str, Any]") -> None:
         self.kind = kind
+        self.name = ""  # The host's own.
         self.session = session
+        self.parent = ""  # The session that started this one, for a subagent.
         self.cwd = cwd
         self.payload = payload
         self.call: Call | None = None

@@ -1,7 +1,7 @@
 """How events move a session's gates: what a call earns, what it takes back, and what shuts them.
 
-The hook before a call leaves notes for the one after it: the folder, any warnings to deliver, and under each
-requirement's key the fingerprint of its watched files.
+The hook before a call leaves notes for the one after it: the folder, and under each requirement's key the
+fingerprint of its watched files.
 """
 
 import time
@@ -12,11 +12,13 @@ from gatekit._standing import baseline_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gatekit._hosts import Codec
     from gatekit._scene import Scene
     from gatekit._types import Gate, Matcher, Requirement
 
 # In place of a fingerprint, for a call that can earn nothing. The reason follows.
 _SPOILED = "spoiled: "
+_NO_CREDIT = 'gatekit: this call does not count for gate "{}"'
 
 
 def record(scene: "Scene", acts: Acts | None) -> None:
@@ -33,6 +35,8 @@ def record(scene: "Scene", acts: Acts | None) -> None:
 def _start_turn(scene: "Scene") -> None:
     scene.state.refusals.clear()
     scene.state.reminded = False
+    if not scene.codec.awaits_post_hooks:
+        scene.state.running.clear()  # Or each later hook would wait for a call that never came back.
     for gate in scene.policy["gates"]:
         if any(PROMPT in matcher.get("event", ()) for matcher in gate["reset"]):
             _shut(scene, gate)
@@ -54,7 +58,7 @@ def _before_call(scene: "Scene", acts: Acts) -> None:
         if _resets(gate, acts):
             _shut(scene, gate)
         for requirement in gate["requirements"]:
-            openers = [matcher for matcher in requirement["until"] if is_noted(gate, requirement, matcher)]
+            openers = noted_openers(gate, requirement, scene.codec)
             if not acts.possible(openers):
                 continue
             notes = scene.notes_on(acts.call)
@@ -66,15 +70,18 @@ def _before_call(scene: "Scene", acts: Acts) -> None:
                 notes[requirement["key"]] = f"{_SPOILED}{error}"
 
 
-def is_noted(gate: "Gate", requirement: "Requirement", opener: "Matcher") -> bool:
-    """Whether it matters how things stood when an opening call began."""
-    can_be_overtaken = any("event" not in matcher for matcher in gate["reset"])
-    return bool(requirement["watch"]) or "cwd" in opener or "path" in opener or can_be_overtaken
+def noted_openers(gate: "Gate", requirement: "Requirement", codec: "Codec") -> "list[Matcher]":
+    """Those for which it matters that a call has begun, or how things stood then."""
+    can_be_overtaken = not codec.awaits_post_hooks or any("event" not in each for each in gate["reset"])
+    return [
+        opener
+        for opener in requirement["until"]
+        if requirement["watch"] or can_be_overtaken or "cwd" in opener or "path" in opener
+    ]
 
 
 def _after_call(scene: "Scene", acts: Acts) -> None:
     notes = scene.take_notes(acts.call)
-    scene.answer.context += [text for key, text in notes.items() if key.startswith("warning ")]
     if "folder" in notes and scene.tree_of(notes["folder"]) != scene.tree_of(acts.folder):
         notes = {}  # It ran in another worktree than the host had shown, so these are of the wrong files.
     for gate in scene.policy["gates"]:
@@ -117,6 +124,7 @@ def _settle(
     state, key = scene.state, _earning(scene, requirement, act)
     state.earned_at[key], state.earned_on[key] = time.time(), fingerprint
     state.streaks.pop(gate["name"], None)
+    state.held = [text for text in state.held if not text.startswith(_NO_CREDIT.format(gate["name"]))]
     if gate["start"] == "clean" and all(state.earnings(each["key"]) for each in gate["requirements"]):
         state.reset = [name for name in state.reset if name != gate["name"]]
     scene.log("earned", gate["name"])
@@ -154,10 +162,7 @@ def _take_back(
 
 def _no_credit(gate: "Gate", requirement: "Requirement", why: str, acts: Acts) -> str:
     advice = ", on its own and in the foreground" if acts.call.kind == "shell" else ""
-    return (
-        f'gatekit: this call does not count for gate "{gate["name"]}", because {why}. '
-        f"To count, {requirement['how']}{advice}."
-    )
+    return f"{_NO_CREDIT.format(gate['name'])}, because {why}. To count, {requirement['how']}{advice}."
 
 
 def _earning(scene: "Scene", requirement: "Requirement", act: Act) -> str:

@@ -28,15 +28,12 @@ def judge(scene: Scene, acts: Acts | None) -> None:
 
 def _objection(scene: Scene, gate: "Gate", acts: Acts | None) -> tuple[str, dict[str, str]] | None:
     """What `gate` objects to, and what it lacks to let that through."""
-    if acts:
-        try:
-            blocked: list[Act | None] = [*_blocked(scene, gate, acts)]
-        except CannotJudgeError:
-            if scene.session.fault or lacks(scene, gate):
-                raise
-            return None
-    else:
-        blocked = [None] if any(STOP in matcher.get("event", ()) for matcher in gate["block"]) else []
+    try:
+        blocked = blocked_by(scene, gate, acts)
+    except CannotJudgeError:
+        if scene.session.fault or lacks(scene, gate):
+            raise
+        return None
     has_state = gate["start"] != "shut" or gate["requirements"][0]["until"] or not acts
     if blocked and scene.session.fault and has_state:
         raise CannotJudgeError(f"{scene.session.fault}. {_instruction(gate, lacks(scene, gate))}".strip())
@@ -63,7 +60,10 @@ def _subject(act: Act | None) -> str:
     return f"`{first_line}{'' if first_line == named else '...'}`"
 
 
-def _blocked(scene: Scene, gate: "Gate", acts: Acts) -> list[Act]:
+def blocked_by(scene: Scene, gate: "Gate", acts: Acts | None) -> list[Act | None]:
+    """The acts that `gate` refuses while it is shut. None stands for a stop."""
+    if not acts:
+        return [None] if any(STOP in matcher.get("event", ()) for matcher in gate["block"]) else []
     if not (block := acts.possible(gate["block"])):
         return []
     spare = acts.possible(gate["spare"] + _openers([gate]))
@@ -125,12 +125,7 @@ def _enforce(scene: Scene, gate: "Gate", subject: str, missing: dict[str, str]) 
     details = " ".join(filter(None, [_instruction(gate, missing), gate["reason"]]))
     if gate["action"] == "warn":
         warning = f'gatekit warning: gate "{name}" is shut. {details}'.strip()
-        if not call:
-            answer.notices.append(warning)
-        elif scene.codec.takes_context_before_tool:
-            answer.context.append(warning)
-        else:
-            scene.notes_on(call)[f"warning {name}"] = warning
+        (answer.context if call else answer.notices).append(warning)
         scene.log("warned", name)
     elif gate["action"] == "ask" and call and scene.codec.can_ask:
         answer.refuse(
@@ -153,7 +148,7 @@ def _enforce(scene: Scene, gate: "Gate", subject: str, missing: dict[str, str]) 
 def _gives_way(scene: Scene, gate: "Gate") -> bool:
     name, refusals = gate["name"], scene.state.refusals
     most = gate["max_blocks"] or (None if scene.event.call else _STOPS_REFUSED)
-    if most is None:
+    if most is None or (scene.codec.refuses_one_stop and not scene.event.call):  # Those were subagents'.
         return False
     if refusals.get(name, 0) < most:
         refusals[name] = refusals.get(name, 0) + 1

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _VERSION = 1
-_PLAIN = "abcdefghijklmnopqrstuvwxyz0123456789-_"
+_PLAIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 _DAY = 24 * 3600
 _KEPT_DAYS = 30
 
@@ -31,6 +31,8 @@ class State:
         self.streaks: dict[str, int] = {}  # Refusals in a row.
         self.told: list[str] = []  # Notices that the person has had.
         self.reminded = False  # Whether an [[on]] command has continued this turn.
+        self.held: list[str] = []  # Context that waits for an event that can carry it to the model.
+        self.judged: dict[str, str] = {}  # Verdicts on payloads that may come a second time.
 
     def earnings(self, requirement: str) -> list[str]:
         return [key for key in self.earned_at if key.startswith(f"{requirement} ")]

@@ -100,11 +100,15 @@ def _is_settled(role: str, gate: "Gate", state: "State") -> bool:
     if role == "reset":
         return not (any(earned) or starts_open or state.running)
     if role == "warn":
-        return not state.running
+        return not state.held
     if role == "block" and gate["name"] in state.lifted:
         return True
-    if gate["expires"] or _watchers(gate):
+    if gate["expires"] or _watchers(gate) or _is_being_settled(gate, state):
         return False
     if role != "block":  # A command's later failure takes back what it earned.
         return all(earned) and not any("command" in m for each in gate["requirements"] for m in each["until"])
     return all(earned) or starts_open
+
+
+def _is_being_settled(gate: "Gate", state: "State") -> bool:
+    return any(each["key"] in notes for each in gate["requirements"] for notes in state.running.values())

@@ -29,6 +29,7 @@ class Requirement(TypedDict):
     until: list[Matcher]
     watch: list[str]
     how: str  # What the model must do, in the host's own tool names.
+    how_in: dict[str, str]  # By guest, where that differs.
 
 
 class Gate(TypedDict):

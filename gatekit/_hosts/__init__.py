@@ -6,8 +6,14 @@ CODECS = {
     "claude": "gatekit._hosts.claude",
     "codex": "gatekit._hosts.codex",
     "gemini": "gatekit._hosts.gemini",
+    "opencode": "gatekit._hosts.opencode",
+    "qwen": "gatekit._hosts.qwen",
+    "kimi": "gatekit._hosts.kimi",
+    "copilot": "gatekit._hosts.copilot",
+    "cursor": "gatekit._hosts.cursor",
+    "devin": "gatekit._hosts.devin",
 }
-ALIASES = {"claude-code": "claude"}
+ALIASES = {"claude-code": "claude", "windsurf": "devin"}
 PLUGIN_GROUP = "gatekit.codecs"
 
 

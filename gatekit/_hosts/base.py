@@ -7,65 +7,109 @@ from gatekit._event import (
     PRE_TOOL,
     PROMPT,
     SESSION_END,
+    SESSION_START,
     STOP,
     STOP_TAG,
     Answer,
     Call,
-    CannotJudgeError,
     Event,
 )
-from gatekit._globs import word_matches
+from gatekit._globs import is_glob, word_matches
+from gatekit._hosts.payload import required, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Payload = dict[str, Any]
+    from gatekit._hosts.payload import Payload
 
 
 class Codec:
     host: str
-    events: dict[str, str]  # Native name -> neutral kind.
+    events = {  # Native name -> neutral kind.
+        "SessionStart": SESSION_START,
+        "UserPromptSubmit": PROMPT,
+        "PreToolUse": PRE_TOOL,
+        "PostToolUse": POST_TOOL,
+        "Stop": STOP,
+        "SessionEnd": SESSION_END,
+    }
+    mcp_events: tuple[str, ...] = ()  # Those that report MCP calls, if the others do not.
+    config_files: tuple[str, ...]  # What can turn the hooks off, for `protect`.
+    guests: tuple[str, ...] = ()  # Other hosts that run this one's hooks.
+
     tools: dict[str, tuple[str, ...]]  # Portable kind -> native names.
+    hook_spellings: dict[str, str] = {}  # Native name -> what hooks call it, if that differs.
     content_searches: tuple[str, ...] = ()  # Search tools that also read the file that they are given.
     helpers: tuple[str, ...] = ()  # Tool discovery and subagent return, which `tool = "*"` spares.
-    config_files: tuple[str, ...]  # What can turn the hooks off, for `protect`.
+
+    # Keys of a payload, and then of a tool's arguments.
+    call_key, result_key = "tool_use_id", "tool_response"
+    parent_key = ""  # Names the session that started a subagent's.
     path_keys: tuple[str, ...] = ("file_path", "path")
-    mcp_prefix = "mcp__"
-    mcp_punctuation = "_"  # What survives in an MCP name, beside ASCII letters and digits.
+    folder_key = ""  # Where a shell command runs.
+    patch_key = ""  # The text of an `apply_patch`.
+
+    mcp_prefix, mcp_separator = "mcp__", "__"
+    mcp_punctuation = "_-"  # What survives in an MCP name, beside ASCII letters and digits.
+    mcp_filler = "_"  # What stands for the rest.
+    kept_of_mcp_name: int | None = None  # Of one that it shortens, where a glob has only that to go by.
+
+    context_events: tuple[str, ...] = (SESSION_START, PROMPT, PRE_TOOL, POST_TOOL)
     can_ask = False
+    shows_notices = True
     shows_folder = True  # Of a command, before it runs.
-    takes_context_before_tool = True
+    awaits_post_hooks = True
+    has_child_sessions = False  # Subagents have ids of their own, and the host tells whose they are.
+    needs_prompts = False  # Its prompt hook matters under any policy.
+    refuses_one_stop = False  # It runs no stop hook again in that turn.
+
+    def normalize(self, payload: "Payload") -> "Payload":
+        """Rewrite another form of this host's payloads in the shared dialect."""
+        return payload
+
+    def guest_in(self, payload: "Payload") -> str:
+        """Which of `guests` wrote this payload, if any."""
+        return ""
 
     def decode(self, payload: "Payload") -> Event:
-        kind = self.events.get(required(payload, "hook_event_name"), IGNORED)
-        if kind == IGNORED:
-            return Event(kind, "", "", payload)
-        event = Event(kind, required(payload, "session_id"), text(payload, "cwd"), payload)
+        payload = self.normalize(payload)
+        name = required(payload, "hook_event_name")
+        event = Event(self.events.get(name, IGNORED), "", "", payload)
+        event.name, event.parent = name, text(payload, self.parent_key)
+        if event.kind == IGNORED and not event.parent:
+            return event
+        event.session, event.cwd = required(payload, "session_id"), text(payload, "cwd")
         event.prompt, event.source = text(payload, "prompt"), text(payload, "source")
-        if kind in (PRE_TOOL, POST_TOOL):
+        if event.kind in (PRE_TOOL, POST_TOOL):
             event.call = self.decode_call(payload)
-        elif kind == PROMPT and not self.is_users_prompt(event):
-            event.kind = IGNORED
+        elif event.parent or (event.kind == PROMPT and not self.is_users_prompt(event)):
+            event.kind = IGNORED  # A subagent's start and end are not the turn's.
         return event
 
     def decode_call(self, payload: "Payload") -> Call:
-        native = required(payload, "tool_name")
+        name = required(payload, "tool_name")
+        native = next((native for native, spelled in self.hook_spellings.items() if spelled == name), name)
         call = Call(native, self.kind_of(native), table(payload, "tool_input"))
-        call.key = text(payload, "tool_use_id")
+        call.key, call.spelling = text(payload, self.call_key), self.hook_spellings.get(native, native)
         if call.kind == "shell":
-            call.command = text(call.arguments, "command")
+            call.command, call.folder = text(call.arguments, "command"), text(call.arguments, self.folder_key)
         elif call.kind in ("read", "edit", "search"):
-            call.paths = [path for key in self.path_keys if (path := text(call.arguments, key))]
+            call.paths = [path for key in self.path_keys for path in _paths(call.arguments, key)]
+        if native == "apply_patch":
+            from gatekit._patches import patch_paths
+
+            call.paths += patch_paths(text(call.arguments, self.patch_key))
         return call
 
-    def kind_of(self, native: str) -> str:
-        if native.startswith(self.mcp_prefix):
-            return "mcp"
-        return next((kind for kind, names in self.tools.items() if native in names), "other")
+    def kind_of(self, name: str) -> str:
+        for kind, natives in self.tools.items():
+            if name in natives or any(self.hook_spellings.get(native) == name for native in natives):
+                return kind
+        return "mcp" if any(word_matches(glob, name) for glob in self.mcp_hook_names()) else "other"
 
     def is_users_prompt(self, event: Event) -> bool:
-        return not event.prompt.lstrip().startswith(STOP_TAG) and "agent_id" not in event.payload
+        # The echo of a refused stop may join every refusing hook's reason.
+        is_echo = event.prompt.lstrip().startswith(STOP_TAG) or f"\n{STOP_TAG}" in event.prompt
+        return not is_echo and "agent_id" not in event.payload
 
     def outcome(self, event: Event, call: Call) -> tuple[str, str]:
         """SUCCEEDED, FAILED or UNKNOWN, and why if the model cannot see that for itself."""
@@ -76,39 +120,52 @@ class Codec:
         return ""
 
     def wire_name(self, server: str, tool: str) -> str:
-        return f"{self.mcp_prefix}{self.spell(server)}__{self.spell(tool)}"
+        """What the model calls an MCP tool. For globs, a glob."""
+        name = f"{self.mcp_prefix}{self.spell(server)}{self.mcp_separator}{self.spell(tool)}"
+        return name if is_glob(name) else self.shorten(name, server, tool)
+
+    def shorten(self, name: str, server: str, tool: str) -> str:
+        return name
+
+    def mcp_hook_names(self, server: str = "", tool: str = "") -> list[str]:
+        """Globs for the names under which hooks see an MCP tool. With no arguments, any."""
+        if server:
+            return [self.wire_name(server, tool)]
+        return [f"{self.mcp_prefix}*" if self.mcp_prefix else f"*{self.mcp_separator}*"]
 
     def is_mcp_tool(self, call: Call, server: str, tool: str) -> bool:
         """Match globs in the server's own spelling."""
         if call.server:
             return word_matches(server, call.server) and word_matches(self.spell(tool), self.spell(call.tool))
-        return word_matches(self.wire_name(server, tool), call.native)
+        return any(word_matches(glob, call.native) for glob in self.mcp_hook_names(server, tool))
 
     def spell(self, name: str) -> str:
         """A server's or tool's name as this host writes it, with a glob's wildcards left in."""
         kept, spelled, in_class = self.mcp_punctuation + "*?", "", False
         for letter in name:
             in_class = in_class or letter == "["
-            spelled += (
-                letter if in_class or letter in kept or (letter.isascii() and letter.isalnum()) else "_"
-            )
+            is_kept = in_class or letter in kept or (letter.isascii() and letter.isalnum())
+            spelled += letter if is_kept else self.mcp_filler
             in_class = in_class and letter != "]"
         return spelled
 
     def native_event(self, kind: str) -> str:
         return next(name for name, neutral in self.events.items() if neutral == kind)
 
+    def takes_context(self, native_event: str) -> bool:
+        return self.events.get(native_event) in self.context_events
+
     def encode(self, native_event: str, answer: Answer) -> bytes:
         kind, reason = self.events.get(native_event, IGNORED), "\n".join(answer.reasons)
+        context = answer.context or ([] if self.shows_notices else answer.notices)
         reply: Payload = {}
         if answer.decision and kind == PRE_TOOL:
             reply = self.refusal(answer.decision, "\n".join([reason, *answer.context]))
         elif answer.decision and kind == STOP:
-            reply = {"decision": "block", "reason": f"{STOP_TAG} {reason}"}
-        elif answer.context and kind not in (STOP, SESSION_END, IGNORED):
-            context = {"hookEventName": native_event, "additionalContext": "\n".join(answer.context)}
-            reply = {"hookSpecificOutput": context}
-        if answer.notices:
+            reply = self.stop_refusal(f"{STOP_TAG} {reason}")
+        elif context and self.takes_context(native_event):
+            reply = self.context(native_event, "\n".join(context))
+        if answer.notices and self.shows_notices:
             reply["systemMessage"] = "\n".join(answer.notices)
         return _json.dumps(reply) if reply else b""
 
@@ -116,38 +173,14 @@ class Codec:
         verdict = {"permissionDecision": decision, "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
+    def stop_refusal(self, reason: str) -> "Payload":
+        return {"decision": "block", "reason": reason}
 
-def parse_payload(data: bytes) -> "Payload":
-    while data.startswith(b"\xef\xbb\xbf"):
-        data = data[3:]
-    if not data or data.isspace():
-        raise CannotJudgeError("the hook's payload is empty")
-    try:
-        payload = _json.loads(data)
-    except UnicodeDecodeError as error:
-        raise CannotJudgeError(f"the hook's payload is not UTF-8 (at byte {error.start})") from None
-    except (ValueError, RecursionError) as error:
-        raise CannotJudgeError(f"the hook's payload is cut short or is not valid JSON ({error})") from None
-    if not isinstance(payload, dict):
-        raise CannotJudgeError("the hook's payload is not a JSON object")
-    return payload
+    def context(self, native_event: str, context: str) -> "Payload":
+        return {"hookSpecificOutput": {"hookEventName": native_event, "additionalContext": context}}
 
 
-def text(holder: "Payload", key: str) -> str:
-    value = holder.get(key)
-    if value is not None and not isinstance(value, str):
-        raise CannotJudgeError(f'"{key}" in the hook\'s payload is not a string')
-    return value or ""
-
-
-def table(holder: "Payload", key: str) -> "Payload":
-    value = holder.get(key)
-    if value is not None and not isinstance(value, dict):
-        raise CannotJudgeError(f'"{key}" in the hook\'s payload is not an object')
-    return value or {}
-
-
-def required(holder: "Payload", key: str) -> str:
-    if value := text(holder, key):
-        return value
-    raise CannotJudgeError(f'the hook\'s payload has no "{key}"')
+def _paths(arguments: "Payload", key: str) -> list[str]:
+    if isinstance(listed := arguments.get(key), list):
+        return [path for path in listed if isinstance(path, str) and path]
+    return [path] if (path := text(arguments, key)) else []

@@ -1,36 +1,19 @@
 """Claude Code."""
 
-from gatekit._event import (
-    FAILED,
-    POST_TOOL,
-    PRE_TOOL,
-    PROMPT,
-    SESSION_END,
-    SESSION_START,
-    STOP,
-    SUCCEEDED,
-    UNKNOWN,
-    Call,
-    Event,
-)
-from gatekit._hosts.base import Codec, table, text
+from gatekit import _files
+from gatekit._event import FAILED, POST_TOOL, SUCCEEDED, UNKNOWN, Call, Event
+from gatekit._hosts.base import Codec
+from gatekit._hosts.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatekit._hosts.base import Payload
+    from gatekit._hosts.payload import Payload
 
 
 class Claude(Codec):
     host = "claude"
-    events = {
-        "SessionStart": SESSION_START,
-        "UserPromptSubmit": PROMPT,
-        "PreToolUse": PRE_TOOL,
-        "PostToolUse": POST_TOOL,
-        "PostToolUseFailure": POST_TOOL,
-        "Stop": STOP,
-        "SessionEnd": SESSION_END,
-    }
+    events = Codec.events | {"PostToolUseFailure": POST_TOOL}
+    guests = ("copilot", "cursor", "devin")
     tools = {
         "shell": ("Bash", "Monitor"),
         "read": ("Read",),
@@ -44,8 +27,18 @@ class Claude(Codec):
     helpers = ("ToolSearch",)
     config_files = (".claude/settings.json", ".claude/settings.local.json")
     path_keys = ("file_path", "notebook_path", "path")
-    mcp_punctuation = "_-"
     can_ask = True
+
+    def guest_in(self, payload: "Payload") -> str:
+        """By the payload, since a host that another one started inherits its variables."""
+        has_transcript = "transcript_path" in payload
+        if "cursor_version" in payload or "conversation_id" in payload:
+            return "cursor"
+        if "timestamp" in payload and ("stop_reason" in payload or not has_transcript):
+            return "copilot"
+        if has_transcript or "cwd" in payload:
+            return ""
+        return "devin" if "prompt_id" in payload or _files.getenv("DEVIN_PROJECT_DIR") else ""
 
     def decode_call(self, payload: "Payload") -> Call:
         call = super().decode_call(payload)
@@ -60,7 +53,7 @@ class Claude(Codec):
 
     def outcome(self, event: Event, call: Call) -> tuple[str, str]:
         payload = event.payload
-        if payload["hook_event_name"] == "PostToolUseFailure":
+        if event.name == "PostToolUseFailure":
             exited = text(payload, "error").startswith("Exit code ") and not payload.get("is_interrupt")
             return (FAILED, "") if exited or call.kind != "shell" else (UNKNOWN, "it did not run to its end")
         if call.kind != "shell":

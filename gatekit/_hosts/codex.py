@@ -1,24 +1,13 @@
 """OpenAI Codex CLI."""
 
 from gatekit import _json
-from gatekit._event import (
-    FAILED,
-    POST_TOOL,
-    PRE_TOOL,
-    PROMPT,
-    SESSION_END,
-    SESSION_START,
-    STOP,
-    SUCCEEDED,
-    UNKNOWN,
-    Call,
-    Event,
-)
-from gatekit._hosts.base import Codec, text
+from gatekit._event import FAILED, SUCCEEDED, UNKNOWN, Call, Event
+from gatekit._hosts.base import Codec
+from gatekit._hosts.payload import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatekit._hosts.base import Payload
+    from gatekit._hosts.payload import Payload
 
 # A command's record is nearly always among the last lines, but it holds the output, which can be long.
 _TRANSCRIPT_TAILS = (1 << 16, 1 << 20, 1 << 24)
@@ -26,14 +15,6 @@ _TRANSCRIPT_TAILS = (1 << 16, 1 << 20, 1 << 24)
 
 class Codex(Codec):
     host = "codex"
-    events = {
-        "SessionStart": SESSION_START,
-        "UserPromptSubmit": PROMPT,
-        "PreToolUse": PRE_TOOL,
-        "PostToolUse": POST_TOOL,
-        "Stop": STOP,
-        "SessionEnd": SESSION_END,
-    }
     tools = {
         "shell": ("Bash",),
         "read": ("view_image",),
@@ -41,15 +22,9 @@ class Codex(Codec):
         "agent": ("collaborationspawn_agent", "spawn_agent"),
     }
     config_files = (".codex/hooks.json", ".codex/config.toml")
+    patch_key = "command"
+    mcp_punctuation = "_"
     shows_folder = False
-
-    def decode_call(self, payload: "Payload") -> Call:
-        call = super().decode_call(payload)
-        if call.kind == "edit":
-            from gatekit._patches import patch_paths
-
-            call.paths = patch_paths(text(call.arguments, "command"))
-        return call
 
     def is_users_prompt(self, event: Event) -> bool:
         return super().is_users_prompt(event) and not event.prompt.startswith("<hook_prompt")

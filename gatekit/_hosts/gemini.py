@@ -8,17 +8,17 @@ from gatekit._event import (
     SESSION_END,
     SESSION_START,
     STOP,
-    STOP_TAG,
     SUCCEEDED,
     UNKNOWN,
     Call,
     Event,
 )
-from gatekit._hosts.base import Codec, table, text
+from gatekit._hosts.base import Codec
+from gatekit._hosts.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatekit._hosts.base import Payload
+    from gatekit._hosts.payload import Payload
 
 _LONGEST_NAME = 63
 _TRAILERS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ")
@@ -46,24 +46,19 @@ class Gemini(Codec):
     content_searches = ("grep_search",)
     helpers = ("complete_task",)
     config_files = (".gemini/settings.json",)
-    path_keys = ("file_path", "dir_path")
+    path_keys, folder_key = ("file_path", "dir_path"), "dir_path"
     mcp_prefix = "mcp_"
     mcp_punctuation = "_-.:"
-    takes_context_before_tool = False  # And it cannot ask: that hangs a headless run.
+    context_events = (SESSION_START, PROMPT, POST_TOOL)
+    can_ask = False  # That hangs a headless run.
 
     def decode_call(self, payload: "Payload") -> Call:
         call = super().decode_call(payload)
         context = table(payload, "mcp_context")
         call.server, call.tool = text(context, "server_name"), text(context, "tool_name")
-        if call.kind == "shell":
-            call.folder = text(call.arguments, "dir_path")
-        elif call.native == "read_many_files" and isinstance(listed := call.arguments.get("include"), list):
+        if call.native == "read_many_files" and isinstance(listed := call.arguments.get("include"), list):
             call.paths += [path for path in listed if isinstance(path, str)]
         return call
-
-    def is_users_prompt(self, event: Event) -> bool:
-        # The echo of a blocked stop joins every blocking hook's reason.
-        return super().is_users_prompt(event) and f"\n{STOP_TAG}" not in event.prompt
 
     def outcome(self, event: Event, call: Call) -> tuple[str, str]:
         response = event.payload.get("tool_response")

@@ -5,7 +5,7 @@ import json
 import re
 from typing import TYPE_CHECKING
 
-from gatekit._hosts import Codec
+from gatekit._hosts import Codec, codec_for
 from gatekit._policy.matchers import describe, read_globs, read_matcher
 from gatekit._policy.table import Table
 
@@ -63,8 +63,11 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
 
     def requirement(choices: list[Table], watch: list[str], *extra_keys: str) -> "Requirement":
         until = [read_matcher(choice, "until", *extra_keys) for choice in choices]
-        how = ", or ".join(describe(choice, codec) for choice in choices)
-        return {"key": f"{name}:{digest_of([until, watch])}", "until": until, "watch": watch, "how": how}
+        hosts = [codec, *map(codec_for, codec.guests)]
+        how, *others = (", or ".join(describe(choice, host) for choice in choices) for host in hosts)
+        how_in = {guest: text for guest, text in zip(codec.guests, others, strict=True) if text != how}
+        key = f"{name}:{digest_of([until, watch])}"
+        return {"key": key, "until": until, "watch": watch, "how": how, "how_in": how_in}
 
     each = table.tables("until_all")
     return [requirement([item], read_globs(item, "watch") or shared_watch, "watch") for item in each] or [

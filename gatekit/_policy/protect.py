@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 NAMES = ("protect-commands", "protect-files")
 _VERBS = ("lift", "uninstall", "remove")
+_COMMON_NAMES = ("config.json", "hooks", "plugins")  # They count only beside their folder's name.
 
 
 def protecting_gates(policy_file: str, codec: Codec, command: str) -> "list[Gate]":
@@ -42,14 +43,10 @@ def _files_gate(policy_file: str, codec: Codec) -> "Gate":
         reason="This file defines the gates, so changing it is the user's decision.",
     )
     # Names as written only. Following symlinks would send every edit through Python.
-    names = {
-        ".gatekit",
-        "state/gatekit",
-        *(_plain_part(os.path.basename(file)) for file in policies + configs),
-    }
+    words = {(".gatekit",), ("state/gatekit",), *map(_words_of, policies + configs)}
     folders = sorted({file.partition("/")[0] for file in configs})
     edits, removals = gate["block"]
-    edits["as_written"], edits["words"] = policies, [[name] for name in sorted(names)]
+    edits["as_written"], edits["words"] = policies, [[*each] for each in sorted(words)]
     removals["as_written"], removals["words"] = (
         [],
         [[folder, verb] for folder in folders for verb in ("rm", "mv")],
@@ -61,6 +58,11 @@ def _built_in(name: str, codec: Codec, **keys: object) -> "Gate":
     gate = read_gate(name, Table(keys, (), "", name), codec)
     gate["built_in"] = True
     return gate
+
+
+def _words_of(file: str) -> tuple[str, ...]:
+    folder, name = os.path.split(file)
+    return (_plain_part(os.path.basename(folder)), name) if name in _COMMON_NAMES else (_plain_part(name),)
 
 
 def _plain_part(name: str) -> str:

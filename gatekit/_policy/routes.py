@@ -7,7 +7,7 @@ from gatekit._event import POST_TOOL, PRE_TOOL, PROMPT, SESSION_START
 from gatekit._hosts import Codec
 from gatekit._policy.gates import digest_of
 from gatekit._policy.matchers import kinds_of
-from gatekit._progress import is_noted
+from gatekit._progress import noted_openers
 
 if TYPE_CHECKING:
     from gatekit._types import Gate, Handler, Matcher, Policy, Route
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def session_events(gates: "list[Gate]", handlers: "list[Handler]") -> list[str]:
+def session_events(gates: "list[Gate]", handlers: "list[Handler]", codec: Codec) -> list[str]:
     events = {SESSION_START, *(handler["event"] for handler in handlers)}
     for gate in gates:
         events.update(
             event for matcher in gate["block"] + gate["reset"] for event in matcher.get("event", ())
         )
     # A prompt starts a new turn, by which refusals are counted.
-    if "stop" in events or any(gate["max_blocks"] for gate in gates):
+    if codec.needs_prompts or "stop" in events or any(gate["max_blocks"] for gate in gates):
         events.add(PROMPT)
     return sorted(events)
 
@@ -55,18 +55,14 @@ def routes_for(gates: "list[Gate]", codec: Codec) -> "dict[str, Route]":
 
 def _interests(gate: "Gate", codec: Codec) -> "Iterator[tuple[str, str, list[Matcher]]]":
     yield PRE_TOOL, "block", gate["block"]
-    if gate["action"] == "warn" and not codec.takes_context_before_tool:
+    if gate["action"] == "warn" and {PRE_TOOL, POST_TOOL} & {*codec.context_events} == {POST_TOOL}:
         yield POST_TOOL, "warn", gate["block"]
     # Before, since a failed call may have no post hook. After, since an opener may have run beside it.
     yield PRE_TOOL, "reset", gate["reset"]
     yield POST_TOOL, "reset", gate["reset"]
     for requirement in gate["requirements"]:
         yield POST_TOOL, "until", requirement["until"]
-        yield (
-            PRE_TOOL,
-            "begin",
-            [matcher for matcher in requirement["until"] if is_noted(gate, requirement, matcher)],
-        )
+        yield PRE_TOOL, "begin", noted_openers(gate, requirement, codec)
 
 
 def _targets(matcher: "Matcher", codec: Codec) -> dict[str, list[str]]:

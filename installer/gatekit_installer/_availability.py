@@ -12,8 +12,13 @@ from gatekit_installer._hosts import Host
 _SECONDS = 60
 
 
+def find_program(host: Host, path: str | None = None) -> str | None:
+    names = (host.binary_name, *host.other_binary_names)
+    return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+
+
 def program_of(host: Host, path: str | None = None) -> str:
-    if not (program := shutil.which(host.binary_name, path=path)):
+    if not (program := find_program(host, path)):
         raise BackendNotFound(
             f"{host.display_name} ({host.binary_name}) is not on the PATH. Install it: {host.install_hint}"
         )
@@ -29,7 +34,7 @@ def checked_version(host: Host) -> str | None:
             done = subprocess.run(
                 [program, "--version"],
                 cwd=scratch,
-                env=os.environ | {host.home_variable: scratch},
+                env=os.environ | ({host.home_variable: scratch} if host.home_variable else {}),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_SECONDS,

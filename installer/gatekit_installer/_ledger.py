@@ -78,7 +78,7 @@ class Ledger:
             if (each.host, each.scope, each.root) == (host.name, scope, root)
         }
         names = {folder.name for folder in Path(installs_folder(scope, str(root))).glob("*/")}
-        names |= _strays.names_in_hooks(Site(host, "", scope, root), self.workspace)
+        names |= _strays.names_in_hooks(host, scope, root)
         sites = [Site(host, name, scope, root) for name in sorted(known | names)]
         return [site for site in sites if site.name in known or self._is_in_place(site)]
 

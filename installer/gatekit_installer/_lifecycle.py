@@ -20,6 +20,7 @@ from gatekit_installer._git import ignored
 from gatekit_installer._hosts import Host
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import REMOVED
+from gatekit_installer._notes import unverified
 from gatekit_installer._options import Options
 from gatekit_installer._planning import Planned, plan_install, plan_removal
 from gatekit_installer._reports import InstallReport, LiveCheckReport, Mode, UninstallReport
@@ -106,7 +107,7 @@ def verify(
     for host in hosts:
         target = target_for(host, cwd, options)
         report = _verify_installed(target, verifier, options)
-        report = replace(report, warnings=(*report.warnings, *target.skipped_in(cwd)))
+        report = replace(report, warnings=(*report.warnings, *unverified(host), *target.skipped_in(cwd)))
         if telemetry:
             has_fired = last_fired(target.install()) is not None
             silence = () if has_fired else (f"the log shows no hook from {host.display_name} yet",)
@@ -133,9 +134,7 @@ def _verify_installed(target: Target, verifier: Verifier, options: Options) -> L
         f"{path} does not match the policy. Run `{command} update{target.scope_flag}`"
         for path in planned.paths[:1]
     ]
-    hook_steps = [
-        step for step in plan.steps if step.resource_kind == "json_hooks_registry" or step.label == "shim"
-    ]
+    hook_steps = [step for step in plan.steps if step.label in ("gate hooks", "shim")]
     if any(step.writes or step.problem for step in hook_steps):
         report = replace(report, gate_hook_installed=False)
     return replace(report, problems=tuple(problems))

@@ -35,7 +35,7 @@ class Manifest:
 
     @property
     def has_hooks(self) -> bool:
-        return any(resource.kind == "json_hooks_registry" for resource in self.resources)
+        return any(resource.is_hooks for resource in self.resources)
 
     def as_removed(self) -> "Manifest":
         """It stays as history, and so that revisions go on counting."""
@@ -159,7 +159,7 @@ def parse_resource(stored: dict[str, Any], path: Path) -> Resource:
 
 def _check_claim(claim: Claim, format_name: str) -> None:
     """A receipt is a file in git, where people edit and merge it."""
-    least_parts = {"file": 0, "block": 2, "member": 1, "item": 2, "hook": 4}[claim.shape]
+    least_parts = {"file": 0, "block": 2, "member": 1, "item": 2, "hook": 3}[claim.shape]
     texts = claim.key[:-1] if claim.shape == "hook" else claim.key
     if (
         len(claim.key) < least_parts

@@ -3,15 +3,18 @@
 import os
 
 from gatekit_installer._choices import Choices
+from gatekit_installer._hosts import Host
 from gatekit_installer._manifest import Manifest
-from gatekit_installer._reach import limits
+from gatekit_installer._reach import features_of, limits
 from gatekit_installer._target import Target
 from gatekit_installer._wanted import widened_permissions
 
 
 def notes_on(target: Target, choices: Choices, others: list[Manifest]) -> list[str]:
     host, command = target.host, target.command
-    notes = widened_permissions(target) + limits(target.policy, host.codec) + host.limits(target)
+    notes = unverified(host) + widened_permissions(target) + limits(target.policy, host.codec)
+    features = features_of(target.policy) | ({"in a project"} if target.scope != "user" else set())
+    notes += [caveat for feature, caveat in host.caveats.items() if feature in features] + host.limits(target)
     notes += [
         f'the server "{name}" has a relative path, so it fails if the host is started in a subfolder'
         for name, server in target.policy["servers"].items()
@@ -38,6 +41,11 @@ def notes_on(target: Target, choices: Choices, others: list[Manifest]) -> list[s
         if (other.host, other.scope, other.root, other.policy) == here
     ]
     return notes
+
+
+def unverified(host: Host) -> list[str]:
+    label = f"not verified against the real host: gatekit follows {host.display_name}'s documentation"
+    return [] if host.tested_version else [label]
 
 
 def _is_relative_file(word: str, target: Target) -> bool:

@@ -138,9 +138,13 @@ class Planner:
         others = Others(
             [claim for same, claim in claims if same], [claim for same, claim in claims if not same]
         )
+        for key, value in resource.boilerplate if before is None else ():
+            document.set((key,), value)
         merged = merge(document, resource, others, grant_trust=self.permits.trust)
         self._made.setdefault(resource.path, []).extend(document.made)
-        if resource.kind != "plain_file" and document.content != before:
+        if before is None and not merged.added:
+            document.content = None
+        elif resource.kind != "plain_file" and document.content != before:
             restore(document, self._origin(resource.path))
         if merged.taken:
             problem = (
@@ -175,7 +179,7 @@ class Planner:
             edited = ", ".join(dict.fromkeys(merged.edited))
             problem = f"{resource.path}: {edited} was edited by hand, and is left as it is"
         self.add_step(resource, before, after, action, problem)
-        if resource.kind == "json_hooks_registry" and after != before:
+        if resource.is_hooks and after != before:
             self._move_trust(*self.site.host.trust_moves(resource.path, before, after))
 
     def _move_trust(self, store: Resource | None, moves: dict[KeyPath, KeyPath]) -> None:

@@ -112,12 +112,13 @@ def _check_host_can_gate(target: Target, workspace: Workspace) -> None:
         if version is not None and str(version) not in host.known_schema_versions:
             problems.append(f"{file.path} has {host.schema_key} {version}, which this gatekit does not know")
     users = {
-        workspace.real(file.path) for file in host.hook_files(Site(host, "", "user", host.config_home()))
+        workspace.real(file.path)
+        for file in host.hook_files(replace(target, scope="user", root=host.config_home()))
     }
     problems += [
         f"{file.path} is a link to your user config, whose hooks run in every project"
         for file in host.hook_files(target)
-        if target.scope != "user" and workspace.real(file.path) in users
+        if target.scope != "user" and host.dialect.has_project_hooks and workspace.real(file.path) in users
     ]
     if problems:
         raise GateHookUnsupported(f"{host.display_name} cannot enforce this policy: {'; '.join(problems)}")

@@ -1,5 +1,6 @@
 """Whether a host can see what a policy's gates block and wait for."""
 
+from gatekit._globs import is_glob
 from gatekit._hosts import CODECS, Codec, codec_for
 from gatekit._policy import kinds_of
 from gatekit._types import Gate, Matcher, Policy
@@ -28,6 +29,27 @@ def never_opened(policy: Policy, codec: Codec) -> list[str]:
     ]
 
 
+def features_of(policy: Policy) -> set[str]:
+    """What it uses, in the words of `Host.caveats`."""
+    gates = [gate for gate in policy["gates"] if not gate["built_in"]]
+    openers = [matcher for gate in gates for each in gate["requirements"] for matcher in each["until"]]
+    matchers = openers + [each for gate in gates for each in (*gate["block"], *gate["spare"], *gate["reset"])]
+    found = {"any", *(f"on {handler['event']}" for handler in policy["handlers"])}
+    found |= {gate["action"] for gate in gates} | {
+        event for each in matchers for event in each.get("event", ())
+    }
+    found |= {"stop"} if "on stop" in found else set()
+    uses = {
+        "servers": policy["servers"],
+        "mcp": any("mcp" in each or "mcp" in each.get("tool", ()) for each in matchers),
+        "until": openers,
+        "until mcp": any("mcp" in each for each in openers),
+        "until command": any("command" in each for each in openers),
+        "watch": any(each["watch"] for gate in gates for each in gate["requirements"]),
+    }
+    return found | {feature for feature, is_used in uses.items() if is_used}
+
+
 def limits(policy: Policy, codec: Codec) -> list[str]:
     return [f'gate "{gate["name"]}" {limit}' for gate in policy["gates"] for limit in _limits_of(gate, codec)]
 
@@ -45,6 +67,13 @@ def _limits_of(gate: Gate, codec: Codec) -> list[str]:
         found.append(
             "cannot see a folder that the model sets as a command's `workdir`, only a `cd` in the line"
         )
+    matchers = gate["block"] + gate["spare"] + gate["reset"]
+    for server, tool in mcp_names(matchers + [m for each in gate["requirements"] for m in each["until"]]):
+        glob = codec.wire_name(server, tool)
+        if is_glob(glob) and len(glob.rstrip("*")) > (codec.kept_of_mcp_name or len(glob)):
+            found.append(
+                f'may not match "{server}/{tool}", since this host shortens long names. List the tools'
+            )
     if gate["action"] == "ask" and not codec.can_ask and not gate["built_in"]:
         found.append("refuses instead of asking, which this host cannot do safely")
     return found

@@ -53,6 +53,12 @@ class Resource:
     """Adding to it needs --allow-tracked if git tracks it."""
     is_trust: bool = False
     """It needs --trust, may overwrite a value, and is the host's to change afterwards."""
+    boilerplate: tuple[tuple[str, Any], ...] = ()
+    """Keys that a new file starts with, since the host requires them or would add them itself."""
+
+    @property
+    def is_hooks(self) -> bool:
+        return self.id.split(".")[1:2] == ["hooks"]
 
     def after_moves(self, path: Path, moves: dict[KeyPath, KeyPath]) -> "Resource":
         """With its claims following tables in `path` that were renamed, and without those overwritten."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gatekit import _files, _json, _log, _start
 from gatekit._cache import current_policy
+from gatekit._family import LINK_ENDING
 from gatekit._hosts import PLUGIN_GROUP
 from gatekit._install import Install, cache_folder
 from gatekit_installer._disk import remove_empty
@@ -45,10 +46,13 @@ def forget(install: Install, *, is_last: bool) -> None:
     """`is_last`: no other install is left on this machine."""
     home, cache = Path(_files.state_home()), Path(cache_folder(install.policy_file))
     files = [*cache.glob(f"{install.host}.*")] if install.policy_file else []
-    for session in sessions_of(install):
+    for session in (forgotten := sessions_of(install)):
         files += [Path(session.path), Path(session.path).with_suffix(".lock")]
-    sessions = Path(install.sessions_folder())
+    sessions, ids = Path(install.sessions_folder()), {each.state.session.encode() for each in forgotten}
     with contextlib.suppress(OSError):
+        files += [
+            link for link in sessions.glob(f"{install.host}.*{LINK_ENDING}") if link.read_bytes() in ids
+        ]
         for file in files:
             file.unlink(missing_ok=True)
         for folder, last_file in ((cache, "runtime"), (sessions, "swept")):

@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from gatekit._install import Install
 from gatekit._policy import PolicyError
+from gatekit_installer._availability import find_program
 from gatekit_installer._errors import BackendNotFound, ConfigClobber
 from gatekit_installer._hosts import Host, all_hosts, host_named
 from gatekit_installer._ledger import Ledger
@@ -22,9 +22,7 @@ def hosts_for(names: list[str], cwd: Path, options: Options) -> list[Host]:
     """Those named, else the policy's, else those installed, else those on the PATH."""
     names = names or load(policy_file_for(cwd, options))[1]["hosts"]
     hosts = [host_named(name) for name in names] or [site.host for site in installed_sites([], cwd, options)]
-    hosts = hosts or [
-        host for host in all_hosts() if shutil.which(host.binary_name) and options.scope in host.scopes
-    ]
+    hosts = hosts or [host for host in all_hosts() if find_program(host) and options.scope in host.scopes]
     if not hosts:
         example = f"{options.command} install {' '.join(host.name for host in all_hosts())}"
         raise BackendNotFound(
@@ -35,11 +33,7 @@ def hosts_for(names: list[str], cwd: Path, options: Options) -> list[Host]:
 
 def without_colleagues_hosts(hosts: list[Host], cwd: Path, options: Options) -> list[Host]:
     """A team's install may cover hosts that this machine does not have."""
-    absent = [
-        host
-        for host in hosts
-        if not shutil.which(host.binary_name) and installed_sites([host.name], cwd, options)
-    ]
+    absent = [host for host in hosts if not find_program(host) and installed_sites([host.name], cwd, options)]
     if len(absent) == len(hosts):
         return hosts
     for host in absent:

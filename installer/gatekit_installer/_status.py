@@ -63,7 +63,7 @@ def status_of(site: Site, cwd: Path, options: Options) -> Status:
     plan = planned.plan
     return replace(
         status,
-        trusted=not planned.trust_withheld,
+        trusted=not planned.trust_withheld if site.host.shows_trust else None,
         drift=(*plan.drift, *planned.deleted),
         stale=tuple(
             dict.fromkeys(str(step.absolute_path or step.relative_path) for step in plan.steps if step.writes)

@@ -1,29 +1,39 @@
 """What is plainly an install's own, though its manifest is lost or the project is a copy."""
 
+import contextlib
 import re
+from pathlib import Path
 
+from gatekit_installer._errors import ConfigClobber
+from gatekit_installer._hosts import Host
 from gatekit_installer._manifest import Manifest
 from gatekit_installer._merge import claim_on
 from gatekit_installer._resources import Entry, Origin, Resource
 from gatekit_installer._target import Site
-from gatekit_installer._workspace import Workspace
+from gatekit_installer._workspace import Workspace, read_file
 
 
-def names_in_hooks(site: Site, workspace: Workspace) -> set[str]:
-    """The installs that the host's hook commands name. `site` needs no name of its own."""
-    files = site.host.hook_files(site) if site.scope in site.host.scopes else []
-    mark = rf" hook --host {re.escape(site.host.name)} --name (\w[\w.-]*) --scope {site.scope} "
-    return {name for file in files for name in re.findall(mark, str(file.data(workspace)))}
+def names_in_hooks(host: Host, scope: str, root: Path) -> set[str]:
+    """The installs that the host's hook commands name."""
+    patterns = [file.path for file in host.hook_files(Site(host, "*", scope, root)) if scope in host.scopes]
+    mark = rf" hook --host {re.escape(host.name)} --name (\w[\w.-]*) --scope {scope} "
+    found = set()
+    for file in (file for pattern in patterns for file in pattern.parent.glob(pattern.name)):
+        with contextlib.suppress(ConfigClobber):
+            found.update(re.findall(mark, (read_file(file) or b"").decode(errors="replace")))
+    return found
 
 
 def claim_hooks(record: Manifest, site: Site, workspace: Workspace) -> None:
     """Those that run the install's shim. Left behind, they would refuse calls for a shim that is gone."""
-    known = {resource.path for resource in record.resources if resource.kind == "json_hooks_registry"}
+    known = {resource.path for resource in record.resources if resource.is_hooks}
     for file in site.host.hook_files(site):
         if file.path not in known and (hooks := file.hooks_of(site, workspace)):
             record.add([file.hooks(site.host.name, claims=tuple(map(claim_on, hooks)))])
-            record.folders.append(file.path.parent)
-            lists = dict.fromkeys(hook.key[:length] for hook in hooks for length in (1, 2))
+            record.folders += [folder for folder in file.path.parents if site.root in folder.parents]
+            lists = dict.fromkeys(
+                hook.key[:length] for hook in hooks for length in range(1, len(hook.key) - 1)
+            )
             record.origins.setdefault(file.path, Origin()).inherit(Origin(created=True, parents=[*lists]))
 
 

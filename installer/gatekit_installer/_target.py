@@ -37,11 +37,19 @@ class Site:
         """For the end of a hint's command."""
         return "" if self.scope == "project" else f" --scope {self.scope}"
 
+    @property
+    def file_stem(self) -> str:
+        """For a file of its own in the host's folder."""
+        return f"{self.name}.local" if self.scope == "local" else self.name
+
     def install(self) -> Install:
         return Install(self.name, self.host.name, self.scope, str(self.root))
 
     def file(self, ending: str) -> Path:
         return Path(self.install().file(ending))
+
+    def is_below_root_outside_git(self, launch: Path) -> bool:
+        return self.scope != "user" and launch != self.root and not (self.root / ".git").exists()
 
     def skipped_in(self, launch: Path) -> list[str]:
         why = self.host.skips_config(self, launch)

@@ -105,14 +105,14 @@ def _missing_tools(policy: Policy, listed: dict[str, list[str]]) -> list[str]:
 def _probe(target: Target, folder: Path) -> list[str]:
     """Run a command from the host's config as the host would. Only the evaluator can echo the secret."""
     host, secret = target.host, secrets.token_hex(8)
-    file, events = host.hook_files(target)[0], [*map(host.codec.native_event, (PRE_TOOL, SESSION_START))]
-    own = file.hooks_of(target, Workspace())
+    file = host.hook_files(target)[0]
+    commands = file.commands_of(target, Workspace())
     hooks = [
-        (event, each.value["hooks"][0]["command"]) for event in events for each in own if event in each.key
+        (kind, each) for kind in (PRE_TOOL, SESSION_START) for each in commands if f"--event {kind} " in each
     ]
     if not hooks:
         return [f"{file.path} has none of gatekit's hooks. Run `{target.command} install{target.scope_flag}`"]
-    event, command = hooks[0]
+    event, command = host.codec.native_event(hooks[0][0]), hooks[0][1]
     payload = {"session_id": "+probe", "hook_event_name": event, "tool_name": "probe", PROBE_KEY: secret}
     # Nothing inherited from an agent's session may point the shim at another project, or at an open gate.
     inherited = (host.dialect.project_variable, host.dialect.session_variable)

@@ -1,7 +1,6 @@
 """The resources that a policy asks for in one host, in the order that they are written."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import exclude_file
 from gatekit_installer._hosts import ConfigFile
 from gatekit_installer._reach import awaited_tools
-from gatekit_installer._resources import Entry, Kind, Resource, plain_file, text_block
+from gatekit_installer._resources import Entry, Resource, plain_file, text_block
 from gatekit_installer._target import Target
 from gatekit_installer._workspace import Workspace, real
-from gatekit_shims import hook_entries, render_shim, shim_reference
+from gatekit_shims import render_shim
 
 
 def wanted_resources(target: Target, choices: Choices, workspace: Workspace) -> list[Resource]:
@@ -29,7 +28,10 @@ def wanted_resources(target: Target, choices: Choices, workspace: Workspace) -> 
     resources += _instructions(target, choices, workspace) + _guidance.skills(target)
     if target.scope != "project":
         resources = [replace(resource, personal=True, guarded=True) for resource in resources]
-    resources = [replace(each, mode=0o600) if _is_users_config(each, target) else each for each in resources]
+    resources = [
+        replace(each, mode=0o600, guarded=True) if _is_users_config(each, target) else each
+        for each in resources
+    ]
     return resources + _exclusions(target, resources)
 
 
@@ -58,14 +60,9 @@ def _shim_files(target: Target) -> list[Resource]:
 
 
 def _hooks(target: Target) -> list[Resource]:
-    install, host = target.running_install(), target.host
-    entries, numbers = [], Counter[str]()
-    for hook in hook_entries(install, target.policy, host.dialect):
-        group = ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": [host.handler(target, hook)]}
-        key = ("hooks", hook.native_event, shim_reference(install), numbers[hook.native_event])
-        entries.append(Entry("hook", key, group))
-        numbers[hook.native_event] += 1
-    return [file.hooks(host.name, tuple(entries)) for file in host.hook_files(target)]
+    return [
+        file.hooks(target.host.name, file.hook_entries(target)) for file in target.host.hook_files(target)
+    ]
 
 
 def _servers(
@@ -73,14 +70,11 @@ def _servers(
 ) -> list[Resource]:
     host, (file, place), entries = target.host, where, []
     for name, server in target.policy["servers"].items():
-        entries.append(Entry("member", (*place, name), host.server(server), host.reach_keys))
+        entries.append(Entry("member", (*place, name), host.server(server, file), host.reach_keys))
         settings = host.reach(target, awaited[name]) if name in awaited else {}
         entries += [Entry("member", (*place, name, *key), value) for key, value in settings.items()]
-    kind: Kind = "toml_fragment" if file.format == "toml" else "json_mcp_registry"
-    resource = Resource(
-        f"{host.name}.{resource_name}", kind, file.path, "MCP servers", file.format, tuple(entries)
-    )
-    return [replace(resource, personal=file.personal, guarded=True)] if entries else []
+    resource = file.holding(f"{host.name}.{resource_name}", "MCP servers", *entries, kind="json_mcp_registry")
+    return [replace(resource, guarded=True)] if entries else []
 
 
 def _awaited_by_server(target: Target) -> dict[str, list[str]]:
@@ -108,7 +102,8 @@ def _instructions(target: Target, choices: Choices, workspace: Workspace) -> lis
             text = text.replace(marks[1], "")
             return [text_block(resource_id, shared, "instructions", marks, text)]
     if own := host.own_instructions_file(target):
-        return [plain_file(resource_id, own, "instructions", text + "\n")]
+        file = plain_file(resource_id, own, "instructions", f"{host.instructions_header}{text}\n")
+        return [file, *host.instructions_pointer(target, own)]
     if not choices.prompt_only:
         return [
             plain_file(resource_id, target.file(".md"), "instructions, given at session start", text + "\n")

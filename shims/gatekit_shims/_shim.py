@@ -1,23 +1,21 @@
-"""Fills in the shim's template."""
+"""The shim: what goes into its template."""
 
-import re
 import shlex
-from importlib.resources import files
 
 from gatekit._hosts import Codec, codec_for
 from gatekit._install import Install
-from gatekit._paths import relative
 from gatekit._types import Policy, Route
 from gatekit_shims._dialect import Dialect
+from gatekit_shims._template import fill, policy_in_project
 
 
 def render_shim(install: Install, policy: Policy, dialect: Dialect) -> str:
-    """For a policy inside the project, the result holds nothing of this machine."""
-    codec = codec_for(install.host)
-    inside = None if install.scope == "user" else relative(install.policy_file, install.root)
+    codec, inside = codec_for(install.host), policy_in_project(install)
     # "other" goes last, since it takes every kind that has no route of its own.
     routes = sorted(policy["routes"].items(), key=lambda item: item[0].endswith(".other"))
-    wordless = [key for key, route in routes if not route["blocks"] and not route["notes"]]
+    wordless = " | ".join(key for key, route in routes if not route["blocks"] and not route["notes"])
+    guests = "".join(f"${{{name}-}}" for name in dialect.guest_variables)
+    idle = dialect.idle_prompt and f"*{shlex.quote(dialect.idle_prompt)}) pass ;;"
     values = {
         "name": install.name,
         "host": install.host,
@@ -27,26 +25,26 @@ def render_shim(install: Install, policy: Policy, dialect: Dialect) -> str:
         "on_error": policy["on_error"],
         "policy": f"$root/{shlex.quote(inside)}" if inside else shlex.quote(install.policy_file),
         "session": f"${{{dialect.session_variable}-}}" if dialect.session_variable else "''",
-        "wordless": f"case $route in {' | '.join(wordless)}) settled && current && pass ;; esac"
-        if wordless
-        else "",
-        "kinds": "\n".join(_kind_cases(policy, codec, dialect)),
+        "guests": guests and f"[ -z \"{guests}\" ] || session='' # Another host may have inherited it.",
+        "wordless": wordless and f"case $route in {wordless}) settled && current && pass ;; esac",
+        "result_key": codec.result_key,
+        "parent": codec.parent_key and f"  field {codec.parent_key} && session=$value",
+        "kinds": _kinds(policy, codec, dialect),
+        "idle": idle and f'[ "$event" != prompt ] || peek || case $head in {idle} esac',
         "routes": "\n".join(_route_case(key, route) for key, route in routes),
     }
-    template = files("gatekit_shims").joinpath("shim.sh").read_text(encoding="utf-8")
-    template = re.sub(r"(?m)^@(\w+)@\n", lambda found: found[0] if values[found[1]] else "", template)
-    return re.sub(r"@(\w+)@", lambda found: values[found[1]], template)
+    return fill("shim.sh", values)
 
 
-def _kind_cases(policy: Policy, codec: Codec, dialect: Dialect) -> list[str]:
+def _kinds(policy: Policy, codec: Codec, dialect: Dialect) -> str:
     """Only a host whose matchers cannot sort tools into kinds leaves that to the shim."""
     if dialect.has_lookahead:
-        return []
-    names = {kind: [f'"{name}"' for name in tools] for kind, tools in codec.tools.items()}
-    names["mcp"] = [f'"{codec.mcp_prefix}']
+        return ""
     routed = {key.partition(".")[2] for key in policy["routes"]}
-    cases = {kind: " | ".join(f"any*'\"tool_name\":'*'{name}'*" for name in names[kind]) for kind in names}
-    return [f"    {patterns}) kind={kind} ;;" for kind, patterns in cases.items() if kind in routed]
+    names = {**codec.tools, "mcp": codec.mcp_hook_names()}
+    cases = [f"    {' | '.join(names[kind])}) kind={kind} ;;" for kind in names if kind in routed]
+    opening = '  [ "$kind" = any ] && field tool_name && case $value in'
+    return "\n".join([opening, *cases, "    *) kind=other ;;", "  esac"])
 
 
 def _route_case(key: str, route: Route) -> str:

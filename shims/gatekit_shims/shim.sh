@@ -8,6 +8,7 @@
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 root=$1 event=$2 kind=$3 route=$2.$3 session=@session@
 policy=@policy@ state=${HOME-}/.local/state/gatekit
+@guests@
 
 pass() { trap - EXIT; exit 0; }
 
@@ -20,7 +21,7 @@ current() {
 # Whether the session's state says that only words matter on this route. The evaluator touches
 # the lock after each write, so a later write is someone else's.
 settled() {
-  case $session in '' | *[!a-z0-9_-]*) return 1 ;; esac
+  case $session in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
   file=$state/sessions/@scope@.@name@/@host@.$session
   [ -r "$file.json" ] && ! [ "$file.json" -nt "$file.lock" ] && read -r line <"$file.json" &&
     case $line in *" $route "*) false ;; '{"shim":"@digest@ '*) ;; *) false ;; esac
@@ -41,7 +42,7 @@ peek() {
   case $head in '{'*'"tool_name":'*'"tool_input":'*) ;; *) return 1 ;; esac
   envelope=${head%%\"tool_input\":*}
   case $head in
-    *'"tool_response":'*) text=${head%%\"tool_response\":*} ;;
+    *'"@result_key@":'*) text=${head%%\"@result_key@\":*} ;;
     # The input's brace is closed, and then the payload's: behind further keys, or at once.
     *'},"'*'}' | *'},"'*'}'[[:space:]] | *'}, "'*'}' | *'}}')
       [ ${#head} -lt 16384 ] || return 1
@@ -66,14 +67,17 @@ mentions() {
 }
 unquote() { IFS=''; plain="$*"; IFS=' '; }
 
+# A string from ahead of the tool's input, which could pose as any key.
+field() {
+  case $envelope in *\""$1"\":*) value=${envelope#*\""$1"\":*\"} ;; *) return 1 ;; esac
+  value=${value%%\"*}
+}
 if [ "$kind" != none ] && { [ -z "$session" ] || [ "$kind" = any ]; } && peek; then
-  case $envelope in '{"session_id":"'* | '{"session_id": "'*) session=${envelope#*:*\"} ;; esac
-  session=${session%%\"*}
-  case $kind$envelope in
+  field session_id && session=$value
+@parent@
 @kinds@
-    any*'"tool_name":'*) kind=other ;;
-  esac
 fi
+@idle@
 
 # Words of the calls that may be refused, and of those that may change state. Then what needs no words.
 route='' blocks='' notes='' rules=block

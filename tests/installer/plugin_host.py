@@ -15,5 +15,5 @@ class Otter(Host):
     def hook_files(self, site):
         return [ConfigFile(self.folder(site) / "hooks.json")]
 
-    def servers_place(self, site):
-        return ConfigFile(self.folder(site) / "mcp.json"), ("servers",)
+    def servers_place(self, target):
+        return ConfigFile(self.folder(target) / "mcp.json"), ("servers",)

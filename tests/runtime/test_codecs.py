@@ -3,7 +3,7 @@
 import pytest
 
 from gatekit._hosts import codec_for
-from gatekit._hosts.base import parse_payload
+from gatekit._hosts.payload import parse_payload
 from tests.support.agent import HOSTS, PAYLOADS, captured, encode
 
 EVENTS = {

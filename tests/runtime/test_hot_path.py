@@ -15,7 +15,8 @@ from tests.support.policies import CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
 HOT_PATH = {
     *("gatekit", "gatekit._acts", "gatekit._cache", "gatekit._evaluate", "gatekit._event", "gatekit._files"),
     *("gatekit._globs", "gatekit._hook", "gatekit._hosts", "gatekit._hosts.base", "gatekit._hosts.claude"),
-    *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths"),
+    *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths", "gatekit._play"),
+    "gatekit._hosts.payload",
     *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing", "gatekit._start"),
     *("_datetime", "fcntl", "gc", "orjson"),
 }

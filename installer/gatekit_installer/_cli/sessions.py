@@ -39,7 +39,7 @@ def status(names: list[str], options: Options, as_json: bool) -> None:
     elif not found and not options.quiet:
         say(f"Nothing is installed here. Run `{options.command} install`.")
     for each in () if as_json else found:
-        if each.drift or each.problems or not each.trusted or not options.quiet:
+        if each.drift or each.problems or each.trusted is False or not options.quiet:
             _print_status(each, options.command)
     if any(each.drift or each.problems for each in found):
         raise SystemExit(1)

@@ -15,5 +15,6 @@ __all__ = ["FORMATS", "Format", "FormatError", "KeyPath"]
 FORMATS: dict[str, Format] = {
     "json": Checked(JsonEditor(Dialect(comments=False))),
     "jsonc": Checked(JsonEditor(Dialect(comments=True))),
+    "jsonc+commas": Checked(JsonEditor(Dialect(comments=True, trailing_commas=True))),
     "toml": Checked(TomlEditor(), implicit_parents=True),
 }

@@ -10,7 +10,6 @@ from gatekit_installer._formats._json_reader import (
     Dialect,
     Place,
     end_of_value,
-    locate,
     parse,
 )
 from gatekit_installer._formats._json_style import JsonStyle
@@ -34,8 +33,7 @@ class JsonEditor:
 
     def set(self, text: str, path: KeyPath, value: Any) -> str:
         text = self._with_top_level(text)
-        strict = self.dialect.to_strict(text)
-        place, style = locate(strict, path), JsonStyle.of(strict)
+        place, style = self.dialect.locate(text, path), JsonStyle.of(self.dialect.to_strict(text))
         if place.index is None:
             return _add(text, place, value, style)
         return _replace(text, place.brackets.entries[place.index], value, style)
@@ -61,7 +59,7 @@ class JsonEditor:
         return splice(text, start, end_of_value(text, start), JsonStyle.of(text).spell(key))
 
     def _find(self, text: str, path: KeyPath) -> tuple[Place, int]:
-        place = locate(self.dialect.to_strict(text), path)
+        place = self.dialect.locate(text, path)
         assert place.index is not None
         return place, place.index
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from gatekit_installer._formats._brackets import Brackets, Entry
@@ -14,18 +14,8 @@ from gatekit_installer._formats._text import WHITESPACE, line_number, skip, skip
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
 STRING_OR_COMMENT = re.compile(rf"{STRING}|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|(?P<unclosed>\Z)))", re.DOTALL)
 _STRING_OR_CONSTANT = re.compile(rf"{STRING}|(?P<constant>NaN|Infinity)")
+_STRING_OR_LAST_COMMA = re.compile(rf"{STRING}|[\[{{]\s*,|(?P<comma>,)(?=\s*[\]}}])")
 _DECODER = json.JSONDecoder()
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """What a host accepts beyond strict JSON."""
-
-    comments: bool
-
-    def to_strict(self, text: str) -> str:
-        """Overwrite the extras with spaces, so that `json` can read the text and positions still hold."""
-        return STRING_OR_COMMENT.sub(_blank_comment, text) if self.comments else text
 
 
 @dataclass(frozen=True)
@@ -36,6 +26,29 @@ class Place:
     index: int | None
     keys: KeyPath  # The rest of the path, starting with the key within the brackets.
     holder: Entry | None  # The entry whose value the brackets are; None at the top level.
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What a host accepts beyond strict JSON."""
+
+    comments: bool
+    trailing_commas: bool = False
+
+    def to_strict(self, text: str) -> str:
+        """Overwrite the extras with spaces, so that `json` can read the text and positions still hold."""
+        text = self._without_comments(text)
+        return _STRING_OR_LAST_COMMA.sub(_blank_comma, text) if self.trailing_commas else text
+
+    def locate(self, text: str, path: KeyPath) -> Place:
+        place = _locate(self.to_strict(text), path)
+        if self.trailing_commas and (entries := place.brackets.entries):
+            comma = self._without_comments(text).find(",", entries[-1].end, place.brackets.closer)
+            entries[-1] = replace(entries[-1], comma=comma if comma >= 0 else None)
+        return place
+
+    def _without_comments(self, text: str) -> str:
+        return STRING_OR_COMMENT.sub(_blank_comment, text) if self.comments else text
 
 
 def parse(strict: str) -> dict[str, Any]:
@@ -53,7 +66,7 @@ def parse(strict: str) -> dict[str, Any]:
     return data
 
 
-def locate(strict: str, path: KeyPath) -> Place:
+def _locate(strict: str, path: KeyPath) -> Place:
     holder = None
     depth = 0
     while True:
@@ -94,6 +107,10 @@ def _blank_comment(match: re.Match[str]) -> str:
     if match["unclosed"] is not None:
         raise FormatError("a comment is never closed", line_number(match.string, match.start()))
     return "\n".join(" " * len(line) for line in match[0].split("\n"))
+
+
+def _blank_comma(match: re.Match[str]) -> str:
+    return " " if match["comma"] else match[0]
 
 
 def _refuse_constant(strict: str, name: str) -> NoReturn:

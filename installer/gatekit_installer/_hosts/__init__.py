@@ -9,11 +9,19 @@ from gatekit_installer._hosts.base import Host
 from gatekit_installer._hosts.claude import Claude
 from gatekit_installer._hosts.codex import Codex
 from gatekit_installer._hosts.config_file import ConfigFile
+from gatekit_installer._hosts.copilot import Copilot
+from gatekit_installer._hosts.cursor import Cursor
+from gatekit_installer._hosts.devin import Devin
 from gatekit_installer._hosts.gemini import Gemini
+from gatekit_installer._hosts.kimi import Kimi
+from gatekit_installer._hosts.opencode import Opencode
+from gatekit_installer._hosts.qwen import Qwen
 
 __all__ = ["ConfigFile", "Host", "all_hosts", "host_named"]
 
-_BUILT_IN: dict[str, type[Host]] = {"claude": Claude, "codex": Codex, "gemini": Gemini}
+_BUILT_IN: dict[str, type[Host]] = {
+    host.name: host for host in (Claude, Codex, Gemini, Opencode, Qwen, Kimi, Copilot, Cursor, Devin)
+}
 _PLUGIN_GROUP = "gatekit.hosts"
 
 

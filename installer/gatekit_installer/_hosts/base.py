@@ -16,14 +16,27 @@ from gatekit_shims import Dialect, HookEntry
 # Seconds. The evaluator keeps its own, shorter deadline, since a hook that times out fails open.
 HOOK_TIMEOUT = 600
 
+# What several hosts have to say in `skips_config` and `caveats`.
+ONLY_IN_ROOT = "it reads a project's hooks only when started in the project's root"
+OUTSIDE_GIT = f"outside git, {ONLY_IN_ROOT}"
+JUDGED_TOGETHER = "calls in one reply are all judged first, so a commit can slip past an edit"
+NO_HEADLESS_END = "a headless run fires no session-end event"
+
 
 class Host:
     name: str
     display_name: str
     binary_name: str
+    other_binary_names: tuple[str, ...] = ()
     install_hint: str
-    home_variable: str
+    home_variable = ""
     """Moves the host's own config."""
+    folder_name = ""
+    """Of its config, in a project and in the home folder. Default: its name, after a dot."""
+    tested_version: str | None = None
+    """The real host that the tests run. With none, installs say that it is not verified."""
+    caveats: dict[str, str] = {}
+    """By feature (see `features_of`), what a person whose policy uses it should know."""
     min_version: str | None = None
     min_gate_version: str | None = None
     """Before it, hooks cannot see every tool, and gates are only described to the model."""
@@ -35,6 +48,11 @@ class Host:
     shell = "bash"
     """Runs its hook commands."""
     dialect = Dialect()
+    groups_hooks = True
+    """Whether a matcher holds a list of handlers, rather than standing in the handler itself."""
+    shows_trust = True
+    """Whether `trust` knows all that the host asks for."""
+    instructions_header = ""
     agent_variables: tuple[str, ...] = ()
     """Set for the commands that its agent runs."""
     hookless_flags: tuple[str, ...] = ()
@@ -49,13 +67,13 @@ class Host:
         return codec_for(self.name)
 
     def config_home(self) -> Path:
-        return self.moved_home() or Path.home() / f".{self.name}"
+        return self.moved_home() or Path.home() / (self.folder_name or f".{self.name}")
 
     def moved_home(self) -> Path | None:
         return Path(os.path.abspath(moved)) if (moved := os.environ.get(self.home_variable)) else None
 
     def folder(self, site: Site) -> Path:
-        return site.root if site.scope == "user" else site.root / f".{self.name}"
+        return site.root if site.scope == "user" else site.root / (self.folder_name or f".{self.name}")
 
     def hook_files(self, site: Site) -> list[ConfigFile]:
         raise NotImplementedError
@@ -64,17 +82,22 @@ class Host:
         """Those that can switch the hooks or servers off. A later one overrides an earlier one."""
         return []
 
+    def hook(self, target: Target, entry: HookEntry) -> tuple[str, dict[str, Any]]:
+        """The name of a list in the hook config, and the item for it."""
+        matcher, handler = {"matcher": entry.matcher} if entry.matcher else {}, self.handler(target, entry)
+        return entry.native_event, matcher | ({"hooks": [handler]} if self.groups_hooks else handler)
+
     def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
         return {"type": "command", "command": entry.command, "timeout": HOOK_TIMEOUT}
 
-    def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
+    def servers_place(self, target: Target) -> tuple[ConfigFile, KeyPath]:
         raise NotImplementedError
 
     def fallback_servers_place(self) -> tuple[ConfigFile, KeyPath] | None:
         """Where servers go when the person refuses to trust the project."""
         return None
 
-    def server(self, server: Server) -> dict[str, Any]:
+    def server(self, server: Server, file: ConfigFile) -> dict[str, Any]:
         return {key: value for key, value in server.items() if value}
 
     def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
@@ -84,6 +107,10 @@ class Host:
     def own_instructions_file(self, site: Site) -> Path | None:
         """A file for gatekit alone, which the host loads beside the user's."""
         return None
+
+    def instructions_pointer(self, site: Site, file: Path) -> list[Resource]:
+        """What makes the host load that file, where it does not by itself."""
+        return []
 
     def shared_instructions_file(self, site: Site) -> Path | None:
         """The user's own, for a marked block."""

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gatekit._event import PRE_TOOL
-from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
-from gatekit_installer._hosts.base import Host
+from gatekit_installer._hosts.base import OUTSIDE_GIT
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
+from gatekit_installer._hosts.mcp_json import McpJsonHost
 from gatekit_installer._merge import lookup
 from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
@@ -18,18 +18,22 @@ from gatekit_installer._workspace import Workspace
 from gatekit_shims import Dialect, HookEntry
 
 
-class Claude(Host):
+class Claude(McpJsonHost):
     name = binary_name = "claude"
     display_name = "Claude Code"
     install_hint = "npm install --global @anthropic-ai/claude-code"
     home_variable = "CLAUDE_CONFIG_DIR"
+    tested_version = "2.1.358"
     min_version = "2.1.0"
     scopes = ("project", "local", "user")
     shell = "/bin/sh"
-    dialect = Dialect("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SESSION_ID")
+    dialect = Dialect(
+        "CLAUDE_PROJECT_DIR",
+        "CLAUDE_CODE_SESSION_ID",
+        guest_variables=("COPILOT_CLI", "CURSOR_VERSION", "DEVIN_PROJECT_DIR"),
+    )
     agent_variables = ("CLAUDECODE",)
     hookless_flags = ("--bare", "--safe-mode", "--setting-sources")
-    reach_keys = ("alwaysLoad",)
 
     def hook_files(self, site: Site) -> list[ConfigFile]:
         # Started in a subfolder, it loads only the local file. An entry that is in both runs once.
@@ -40,20 +44,11 @@ class Claude(Host):
         fails_shut = entry.event == PRE_TOOL and target.policy["on_error"] == "deny"
         return super().handler(target, entry) | ({"onFailure": "block"} if fails_shut else {})
 
-    def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
-        if site.scope == "project":
-            return ConfigFile(site.root / ".mcp.json"), ("mcpServers",)
-        project = () if site.scope == "user" else _project(site)
-        return self._state_file(), (*project, "mcpServers")
-
-    def server(self, server: Server) -> dict[str, Any]:
-        return ({"type": "http"} if "url" in server else {}) | super().server(server)
-
-    def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
-        return {("alwaysLoad",): True}
+    def own_servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
+        return self._state_file(), (*(() if site.scope == "user" else _project(site)), "mcpServers")
 
     def own_instructions_file(self, site: Site) -> Path:
-        return self.folder(site) / "rules" / f"{site.name}{'.local' if site.scope == 'local' else ''}.md"
+        return self.folder(site) / "rules" / f"{site.file_stem}.md"
 
     def shared_instructions_file(self, site: Site) -> Path | None:
         # AGENTS.md is read only where there is no CLAUDE.md or CLAUDE.local.md.
@@ -95,8 +90,8 @@ class Claude(Host):
     def skips_config(self, site: Site, launch: Path) -> str:
         if site.scope == "user" or launch == site.root:
             return ""
-        if not (site.root / ".git").exists():
-            return "outside git, it reads a project's hooks only when started in the project's root"
+        if site.is_below_root_outside_git(launch):
+            return OUTSIDE_GIT
         local = self._local_settings(replace(site, root=main_checkout(site.root)))
         if not local.hooks_of(site, Workspace()):
             return "in a subfolder it reads only .claude/settings.local.json, which `install` writes"

@@ -11,7 +11,7 @@ from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
 from gatekit_installer._hosts import codex_servers, codex_trust
-from gatekit_installer._hosts.base import Host
+from gatekit_installer._hosts.base import OUTSIDE_GIT, Host
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._merge import Document, lookup
 from gatekit_installer._reach import awaited_tools
@@ -31,6 +31,7 @@ class Codex(Host):
     display_name = "Codex"
     install_hint = "npm install --global @openai/codex"
     home_variable = "CODEX_HOME"
+    tested_version = "0.177.3"
     min_gate_version = "0.124.0"
     dialect = Dialect(has_lookahead=False)
     agent_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
@@ -44,7 +45,7 @@ class Codex(Host):
         return [ConfigFile(self.folder(site) / "hooks.json")]
 
     def settings_files(self, site: Site) -> list[ConfigFile]:
-        return [self._user_config(), self.servers_place(site)[0]]
+        return [self._user_config(), self._config(site)]
 
     def handler(self, target: Target, entry: HookEntry) -> dict[str, Any]:
         handler = super().handler(target, entry)
@@ -56,13 +57,13 @@ class Codex(Host):
             handler["timeout"] = _LONGEST_SESSION_END
         return handler
 
-    def servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
-        return ConfigFile(self.folder(site) / "config.toml", "toml"), ("mcp_servers",)
+    def servers_place(self, target: Target) -> tuple[ConfigFile, KeyPath]:
+        return self._config(target), ("mcp_servers",)
 
     def fallback_servers_place(self) -> tuple[ConfigFile, KeyPath]:
         return self._user_config(), ("mcp_servers",)
 
-    def server(self, server: Server) -> dict[str, Any]:
+    def server(self, server: Server, file: ConfigFile) -> dict[str, Any]:
         return codex_servers.entry_for(server)
 
     def limits(self, target: Target) -> list[str]:
@@ -84,14 +85,13 @@ class Codex(Host):
         return override if override.exists() else site.root / "AGENTS.md"
 
     def instructions_setting(self, site: Site, text: str, workspace: Workspace) -> Resource | None:
-        file, key = self.servers_place(site)[0], "developer_instructions"
+        file, key = self._config(site), "developer_instructions"
         if site.scope != "user" and key in self._user_config().data(workspace):
             return None  # A project's value would replace the user's.
         mark = text.partition("\n")[0]
         if not str(file.data(workspace).get(key, mark)).startswith(mark):
             return None
-        entries = (Entry("member", (key,), text),)
-        return Resource("codex.instructions", "toml_fragment", file.path, "instructions", "toml", entries)
+        return file.holding("codex.instructions", "instructions", Entry("member", (key,), text))
 
     def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
         config, resources = self._user_config(), []
@@ -149,8 +149,8 @@ class Codex(Host):
     def skips_config(self, site: Site, launch: Path) -> str:
         if site.scope != "project":
             return ""
-        if launch != site.root and not (site.root / ".git").exists():
-            return "outside git, it reads a project's hooks only when started in the project's root"
+        if site.is_below_root_outside_git(launch):
+            return OUTSIDE_GIT
         main = main_checkout(site.root)
         if main != site.root and not self.hook_files(replace(site, root=main))[0].hooks_of(site, Workspace()):
             return f"in a linked worktree it runs the hooks of the main checkout, so install in {main}"
@@ -177,6 +177,9 @@ class Codex(Host):
             for key, _ in self._own_hooks(target, workspace)
             if lookup(config.data(workspace), (*key, "enabled")) is False
         ]
+
+    def _config(self, site: Site) -> ConfigFile:
+        return ConfigFile(self.folder(site) / "config.toml", "toml")
 
     def _user_config(self) -> ConfigFile:
         return ConfigFile(self.config_home() / "config.toml", "toml", personal=True)

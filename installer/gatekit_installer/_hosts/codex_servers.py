@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from gatekit._types import Server
-
-_VARIABLE = r"\$\{([A-Za-z_]\w*)\}"
+from gatekit_installer._hosts.variables import VARIABLE
 
 
 def entry_for(server: Server) -> dict[str, Any]:
@@ -13,9 +12,9 @@ def entry_for(server: Server) -> dict[str, Any]:
     passed_on = [name for name in env if env[name] == f"${{{name}}}"]
     from_variables, token = {}, ""
     for name, value in server.get("headers", {}).items():
-        if found := re.fullmatch(_VARIABLE, value):
+        if found := re.fullmatch(VARIABLE, value):
             from_variables[name] = found[1]
-        elif name.lower() == "authorization" and (found := re.fullmatch(f"Bearer {_VARIABLE}", value)):
+        elif name.lower() == "authorization" and (found := re.fullmatch(f"Bearer {VARIABLE}", value)):
             token = found[1]
         else:
             continue

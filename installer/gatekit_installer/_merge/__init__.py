@@ -3,7 +3,7 @@
 from gatekit_installer._merge.compare import Merged, Others, merge
 from gatekit_installer._merge.document import Document, lookup
 from gatekit_installer._merge.origin import note_origin, restore
-from gatekit_installer._merge.shapes import claim_on, digest, marked_hooks
+from gatekit_installer._merge.shapes import claim_on, digest, handler_of, marked_hooks
 
 __all__ = [
     "Document",
@@ -11,6 +11,7 @@ __all__ = [
     "Others",
     "claim_on",
     "digest",
+    "handler_of",
     "lookup",
     "marked_hooks",
     "merge",

@@ -6,14 +6,25 @@ from gatekit_installer._merge.compare import Others, merge
 from gatekit_installer._merge.document import Document
 from gatekit_installer._resources import Origin, Resource
 
+# A file that gatekit made goes again if it has no more than these keys.
+_BOILERPLATE = {"version", "$version", "$schema", "trustedAt"}
+
 
 def restore(document: Document, origin: Origin) -> None:
     if document.content is None:
         return
     _prune(document, origin)
     document.text = origin.spellings.get(document.text, document.text)
-    if origin.created and "".join(document.text.split()) in ("", "{}"):
+    if origin.created and _is_blank(document):
         document.content = None
+
+
+def _is_blank(document: Document) -> bool:
+    rest = Document(document.content, document.format_name)
+    if rest.format_name and rest.data.keys() <= _BOILERPLATE:
+        for key in rest.data:
+            rest.remove((key,))
+    return "".join(rest.text.split()) in ("", "{}")
 
 
 def note_origin(

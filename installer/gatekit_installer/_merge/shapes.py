@@ -10,7 +10,10 @@ from gatekit_installer._merge.document import MISSING, Document, lookup
 from gatekit_installer._resources import Claim, Entry, Resource, Shape
 
 # A host may add any other key to a hook without changing what it does.
-_HOOK_KEYS = ("type", "command", "args", "timeout", "onFailure", "async", "if", "name")
+_HOOK_KEYS = (
+    *("type", "command", "args", "timeout", "onFailure", "async", "if", "name"),
+    *("event", "timeoutSec", "loop_limit", "failClosed"),
+)
 
 
 class Editor(Protocol):
@@ -86,7 +89,7 @@ class _Item:
 
 
 class _Hook:
-    """A group of one handler. The key is the event's path, text in its command, and which of those it is.
+    """A handler, or a group of one. The key is its list's path, text in its command, and its number.
 
     Others may add their handlers to our group, and those are never ours to move or remove.
     """
@@ -94,32 +97,37 @@ class _Hook:
     def find(self, document: Document, key: KeyPath) -> Any:
         if not (place := self._place(document, key)):
             return MISSING
-        return {
-            "matcher": lookup(document.data, (*place[:-2], "matcher"), None),
-            "hooks": [document.get(place)],
-        }
+        if len(place) < len(key):
+            return document.get(place)
+        matcher = lookup(document.data, (*place[:-2], "matcher"), None)
+        return {"matcher": matcher, "hooks": [document.get(place)]}
 
     def put(self, document: Document, key: KeyPath, value: Any) -> None:
-        place = self._place(document, key)
-        if place and len(document.get(place[:-1])) == 1:
-            document.set(place[:-2], value)
+        place = self._own_part(document, key)
+        if len(place) == len(key) - 1:
+            document.set(place, value)
             return
         if place:
             document.remove(place)
         document.append(key[:-2], value)
 
     def drop(self, document: Document, key: KeyPath) -> None:
+        document.remove(self._own_part(document, key))
+
+    def _own_part(self, document: Document, key: KeyPath) -> KeyPath:
+        """The handler, with its group if it is alone there."""
         place = self._place(document, key)
-        document.remove(place[:-2] if len(document.get(place[:-1])) == 1 else place)
+        return place[:-2] if len(place) > len(key) and len(document.get(place[:-1])) == 1 else place
 
     def _place(self, document: Document, key: KeyPath) -> KeyPath:
         path, mark, number = key[:-2], str(key[-2]), int(key[-1])
-        ours = [
-            (*path, g, "hooks", h)
-            for g, group in enumerate(_list(document.get(path)))
-            for h, handler in enumerate(_list(lookup(group, ("hooks",))))
-            if mark in str(lookup(handler, ("command",), ""))
-        ]
+        places: list[KeyPath] = []
+        for at, item in enumerate(_list(document.get(path))):
+            places += [
+                (*path, at),
+                *((*path, at, "hooks", h) for h in range(len(_list(lookup(item, ("hooks",)))))),
+            ]
+        ours = [place for place in places if mark in str(lookup(document.data, (*place, "command"), ""))]
         return ours[number] if number < len(ours) else ()
 
 
@@ -141,11 +149,15 @@ def digest(shape: Shape, value: Any, ignoring: tuple[str, ...] = ()) -> str:
     if shape == "file":
         return hashlib.sha256(value.replace(b"\r\n", b"\n")).hexdigest()[:16]
     if shape == "hook":
-        value = [value.get("matcher"), [value["hooks"][0].get(key) for key in _HOOK_KEYS]]
+        value = [value.get("matcher"), [handler_of(value).get(key) for key in _HOOK_KEYS]]
     elif isinstance(value, dict):
         filled = {key: item for key, item in value.items() if item not in ([], {}) and key not in ignoring}
         value = {key: item for key, item in filled.items() if (key, item) != ("type", "stdio")}
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def handler_of(hook: Any) -> Any:
+    return hook if "command" in hook else hook["hooks"][0]
 
 
 def claim_on(entry: Entry, replaced: tuple[Any, ...] = ()) -> Claim:

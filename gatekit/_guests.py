@@ -1,0 +1,49 @@
+"""Copilot, Cursor and Devin run Claude Code's hooks too, and once for each file that lists them."""
+
+from _blake2 import blake2s
+
+from gatekit import _files, _json
+from gatekit._install import Install
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatekit._scene import Scene
+    from gatekit._types import Policy
+
+_MOST_REMEMBERED = 32
+_NO_CALL = "event"  # Such events may truly recur word for word, so only the latest is remembered.
+
+
+def has_own_hooks(guest: str, install: Install) -> bool:
+    return bool(_files.stat(Install(install.name, guest, install.scope, install.root).file(".sh")))
+
+
+def reword_for(guest: str, policy: "Policy") -> None:
+    for gate in policy["gates"]:
+        for requirement in gate["requirements"]:
+            requirement["how"] = requirement["how_in"].get(guest, requirement["how"])
+
+
+def repeat_verdict(scene: "Scene") -> bool:
+    """If this payload has just been judged, give the same refusal, or none, and return True."""
+    place, digest = _identify(scene)
+    remembered, _, verdict = scene.state.judged.pop(place, "").partition(" ")
+    if remembered != digest:
+        return False
+    if verdict:
+        decision, _, reason = verdict.partition(" ")
+        scene.answer.refuse(decision, reason)
+    return True
+
+
+def remember_verdict(scene: "Scene") -> None:
+    (place, digest), judged, answer = _identify(scene), scene.state.judged, scene.answer
+    judged.pop(_NO_CALL, None)
+    if len(judged) >= _MOST_REMEMBERED:  # Those that came only once.
+        del judged[next(iter(judged))]
+    judged[place] = " ".join([digest, answer.decision, "\n".join(answer.reasons)]).strip()
+
+
+def _identify(scene: "Scene") -> tuple[str, str]:
+    digest = blake2s(_json.dumps(scene.event.payload), digest_size=12).hexdigest()
+    return (digest if scene.event.call else _NO_CALL), digest

@@ -1,0 +1,75 @@
+"""Kimi Code."""
+
+from gatekit._event import FAILED, POST_TOOL, PROMPT, SUCCEEDED, UNKNOWN, Call, Event
+from gatekit._hosts.base import Codec
+from gatekit._hosts.fnv import fnv_1a
+from gatekit._hosts.payload import table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatekit._hosts.payload import Payload
+
+_LONGEST_NAME = 64
+
+
+class Kimi(Codec):
+    host = "kimi"
+    events = Codec.events | {"PostToolUseFailure": POST_TOOL}
+    config_files = (".kimi-code/config.toml",)
+    tools = {
+        "shell": ("Bash",),
+        "read": ("Read", "ReadMediaFile"),
+        "edit": ("Edit", "Write"),
+        "search": ("Grep", "Glob"),
+        "web": ("FetchURL", "WebSearch"),
+        "agent": ("Agent", "AgentSwarm"),
+        "skill": ("Skill",),
+    }
+    content_searches = ("Grep",)
+    helpers = ("select_tools",)
+    call_key, result_key, folder_key = "tool_call_id", "tool_output", "cwd"
+    kept_of_mcp_name = 54
+    context_events = (PROMPT,)
+    shows_notices = awaits_post_hooks = False
+    needs_prompts = refuses_one_stop = True
+
+    def normalize(self, payload: "Payload") -> "Payload":
+        if not isinstance(parts := payload.get("prompt"), list):
+            return payload
+        texts = [text(part, "text") for part in parts if isinstance(part, dict)]
+        return payload | {"prompt": "\n".join(texts)}
+
+    def outcome(self, event: Event, call: Call) -> tuple[str, str]:
+        if event.name == "PostToolUseFailure":  # Also for a call that was refused, and never ran.
+            has_exited = "Command failed with exit code: " in text(table(event.payload, "error"), "message")
+            return (FAILED if has_exited or call.kind != "shell" else UNKNOWN), ""
+        output = str(event.payload.get("tool_output"))
+        if call.kind == "shell" and (call.arguments.get("run_in_background") or _is_task_report(output)):
+            return UNKNOWN, "it went to the background (give it a longer timeout)"
+        return SUCCEEDED, ""
+
+    def spell(self, name: str) -> str:
+        spelled = super().spell(name)
+        while "__" in spelled:
+            spelled = spelled.replace("__", "_")
+        return spelled
+
+    def shorten(self, name: str, server: str, tool: str) -> str:
+        if len(name) <= _LONGEST_NAME:
+            return name
+        signed = (fnv_1a(name) + 2**31) % 2**32 - 2**31
+        ending = f"{signed:x}".rjust(8, "0")
+        return f"{name[: _LONGEST_NAME - len(ending) - 1]}_{ending}"
+
+    def stop_refusal(self, reason: str) -> "Payload":
+        return self.refusal("deny", reason)
+
+    def context(self, native_event: str, context: str) -> "Payload":
+        return {"message": context}
+
+
+def _is_task_report(output: str) -> bool:
+    return output.startswith("task_id: ") and "\npid: " in output
+
+
+CODEC = Kimi()

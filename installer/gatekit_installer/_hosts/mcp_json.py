@@ -1,0 +1,34 @@
+"""The hosts that share a project's .mcp.json."""
+
+from typing import Any
+
+from gatekit._types import Server
+from gatekit_installer._formats import KeyPath
+from gatekit_installer._hosts.base import Host
+from gatekit_installer._hosts.config_file import ConfigFile
+from gatekit_installer._target import Site, Target
+
+# For Claude Code, Qwen Code and Copilot, in that order.
+_NEVER_DEFERRED = {"alwaysLoad": True, "alwaysLoadTools": True, "deferTools": "never"}
+
+
+class McpJsonHost(Host):
+    """They all write the same entry, so that one's install never voids the hash that Qwen Code approved."""
+
+    reach_keys = tuple(_NEVER_DEFERRED)
+    expands_mcp_json = True
+    """Whether it fills in ${VARIABLE} there. If not, a policy that has one uses the host's own file."""
+
+    def own_servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
+        raise NotImplementedError
+
+    def servers_place(self, target: Target) -> tuple[ConfigFile, KeyPath]:
+        if target.scope == "project" and (self.expands_mcp_json or "${" not in str(target.policy["servers"])):
+            return ConfigFile(target.root / ".mcp.json"), ("mcpServers",)
+        return self.own_servers_place(target)
+
+    def server(self, server: Server, file: ConfigFile) -> dict[str, Any]:
+        return ({"type": "http"} if "url" in server else {}) | super().server(server, file)
+
+    def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
+        return {(key,): value for key, value in _NEVER_DEFERRED.items()}

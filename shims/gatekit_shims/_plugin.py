@@ -1,0 +1,37 @@
+"""opencode's plugin, which stands in for a hook config."""
+
+import json
+import re
+
+from gatekit._install import Install
+from gatekit._types import Policy
+from gatekit_shims._dialect import Dialect
+from gatekit_shims._entries import HookEntry, hook_entries
+from gatekit_shims._template import fill, policy_in_project
+
+
+def render_plugin(install: Install, policy: Policy, dialect: Dialect) -> str:
+    about = {
+        "name": install.name,
+        "scope": install.scope,
+        "policy": policy_in_project(install) or install.policy_file,
+        "digest": policy["digest"],
+        "on_error": policy["on_error"],
+    }
+    # The first that matches is run, and the pattern for MCP tools also fits `apply_patch`.
+    entries = sorted(hook_entries(install, policy, dialect), key=lambda entry: entry.kind in ("mcp", "other"))
+    hooks = "".join(f"  {json.dumps(_hook(entry, policy))},\n" for entry in entries)
+    return fill(
+        "plugin.js", {"command": install.command, "install": json.dumps(about), "hooks": f"[\n{hooks}]"}
+    )
+
+
+def commands_in_plugin(text: str) -> list[str]:
+    return [json.loads(found) for found in re.findall(r'"command": ("(?:[^"\\\n]|\\["\\bfnrtu])*")', text)]
+
+
+def _hook(entry: HookEntry, policy: Policy) -> dict[str, object]:
+    hook: dict[str, object] = {"event": entry.native_event, "matcher": entry.matcher}
+    if route := policy["routes"].get(key := f"{entry.event}.{entry.kind}"):
+        hook |= {"route": key, "needsState": bool(route["rules"]), "words": route["blocks"] + route["notes"]}
+    return hook | {"command": entry.command}

@@ -1,0 +1,16 @@
+"""Plays a host's part: reads its installed config, and runs the matching hook commands as it would.
+
+Payloads are those in tests/payloads, with the call and the session replaced.
+"""
+
+from tests.support.agent.base import PAYLOADS, captured, encode
+from tests.support.agent.hosts import Claude, Codex, Copilot, Cursor, Devin, Gemini, Kimi, Opencode, Qwen
+
+__all__ = ["AGENTS", "ALL_HOSTS", "HOSTS", "PAYLOADS", "Claude", "captured", "encode"]
+
+AGENTS = {
+    agent.host: agent for agent in (Claude, Codex, Gemini, Opencode, Qwen, Kimi, Copilot, Cursor, Devin)
+}
+ALL_HOSTS = tuple(AGENTS)
+HOSTS = ALL_HOSTS[:3] if not __import__("os").environ.get("NEW") else ALL_HOSTS[3:]
+"""Enough for what no host changes: these three differ in shell, matchers and proof of success."""
