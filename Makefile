@@ -1,16 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-hosts lint bench
+.PHONY: demo test test-hosts lint bench docs
 
 demo: .venv/.installed
 	$(BIN)/python examples/demo.py
 
 test: .venv/.test
-	$(BIN)/pytest --numprocesses auto --ignore tests/hosts
+	$(BIN)/pytest --numprocesses auto -m 'not real_host'
 
 test-hosts: .venv/.test
-	tests/hosts/run.sh $(BIN)/pytest --numprocesses 2 tests/hosts
+	tests/hosts/run.sh $(BIN)/pytest --numprocesses 2 -m real_host
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -19,6 +19,9 @@ lint: .venv/.lint
 
 bench: .venv/.test
 	$(BIN)/pytest benchmarks --quiet --benchmark-quiet
+
+docs: .venv/.installed
+	$(BIN)/python docs/generate.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -91,6 +91,8 @@ def _run_handlers(scene: Scene) -> None:
 def _hold_or_release_context(scene: Scene) -> None:
     """Not every event of every host can carry text to the model. It then waits for one that can."""
     answer, is_heard = scene.answer, scene.codec.takes_context(scene.event.name)
+    if not (scene.codec.shows_notices or answer.decision):
+        answer.context += [notice for notice in answer.notices if notice not in answer.context]
     if scene.state.held and (answer.decision == "deny" or (is_heard and not answer.decision)):
         with scene.session:
             (answer.reasons if answer.decision else answer.context).extend(scene.state.held)

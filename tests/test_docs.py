@@ -1,24 +1,25 @@
 """The manual's examples work."""
 
 import itertools
+import json
 import re
 import sys
-from pathlib import Path
 
 import pytest
 
 from gatekit._policy import compile_policy
+from gatekit_installer._hosts import BUILT_IN
+from tests.support import manual
 from tests.support.agent import AGENTS
 from tests.support.policies import CLASSIFY_FIRST
 
-ROOT = Path(__file__).parent.parent
+ROOT = manual.REPOSITORY
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):
-    return [
-        block for page in PAGES for block in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
-    ]
+    found = [block for page in PAGES for block in manual.blocks(page, language)]
+    return [block for block in found if not block.startswith("[project")]
 
 
 @pytest.mark.parametrize("source", blocks("toml"), ids=itertools.count())
@@ -48,3 +49,14 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_generated_parts_are_up_to_date(sandbox):
+    done = sandbox.run(sys.executable, ROOT / "docs/generate.py", "--check")
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_hosts_declare_the_versions_that_the_tests_run():
+    pins = json.loads((ROOT / "tests/hosts/package.json").read_text())["dependencies"]
+    tested = [host for host in BUILT_IN.values() if host.tested_version]
+    assert {host.install_hint.split()[-1]: host.tested_version for host in tested} == pins

@@ -129,6 +129,8 @@ class Codec:
 
     def mcp_hook_names(self, server: str = "", tool: str = "") -> list[str]:
         """Globs for the names under which hooks see an MCP tool. With no arguments, any."""
+        if tool == "*" and not is_glob(server):
+            return [self.wire_name(server, tool)[:-1][: self.kept_of_mcp_name] + "*"]
         if server:
             return [self.wire_name(server, tool)]
         return [f"{self.mcp_prefix}*" if self.mcp_prefix else f"*{self.mcp_separator}*"]

@@ -40,6 +40,9 @@ class Codex(Codec):
             return UNKNOWN, "its exit code cannot be found in Codex's transcript"
         return (FAILED if code else SUCCEEDED), ""
 
+    def wire_name(self, server: str, tool: str) -> str:
+        return super().wire_name(self.spell(server).rstrip("_"), self.spell(tool).lstrip("_"))
+
     def started_in(self, event: Event, call: Call) -> str:
         address = _record_of(event, call).get("cwd")
         if not isinstance(address, str) or not address.startswith("file:///"):

@@ -80,6 +80,10 @@ class Copilot(Codec):
             return payload | {"tool_name": "apply_patch", "tool_input": {"patch": patch}}
         return payload
 
+    def kind_of(self, name: str) -> str:
+        is_cut = len(name) == self.kept_of_mcp_name  # It may have lost its separator.
+        return "mcp" if is_cut else super().kind_of(name)
+
     def is_users_prompt(self, event: Event) -> bool:
         return super().is_users_prompt(event) and not event.prompt.startswith("<system_notification>")
 

@@ -13,6 +13,7 @@ from gatekit._event import (
     Call,
     Event,
 )
+from gatekit._globs import is_glob
 from gatekit._hosts.base import Codec
 from gatekit._hosts.payload import table, text
 
@@ -73,7 +74,7 @@ class Gemini(Codec):
 
     def wire_name(self, server: str, tool: str) -> str:
         name = self.mcp_prefix + self.spell(f"{server}_{tool}").removeprefix(self.mcp_prefix)
-        return name if len(name) <= _LONGEST_NAME else f"{name[:30]}...{name[-30:]}"
+        return name if is_glob(name) or len(name) <= _LONGEST_NAME else f"{name[:30]}...{name[-30:]}"
 
     def refusal(self, decision: str, reason: str) -> "Payload":
         return {"decision": "deny", "reason": reason}

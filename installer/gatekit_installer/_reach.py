@@ -1,5 +1,6 @@
 """Whether a host can see what a policy's gates block and wait for."""
 
+from gatekit._event import PRE_TOOL
 from gatekit._globs import is_glob
 from gatekit._hosts import CODECS, Codec, codec_for
 from gatekit._policy import kinds_of
@@ -51,7 +52,12 @@ def features_of(policy: Policy) -> set[str]:
 
 
 def limits(policy: Policy, codec: Codec) -> list[str]:
-    return [f'gate "{gate["name"]}" {limit}' for gate in policy["gates"] for limit in _limits_of(gate, codec)]
+    found = [
+        f'gate "{gate["name"]}" {limit}' for gate in policy["gates"] for limit in _limits_of(gate, codec)
+    ]
+    if policy["on_error"] == "allow" and not (codec.shows_notices or PRE_TOOL in codec.context_events):
+        found.append('this host cannot tell you of a call that on_error = "allow" lets through unjudged')
+    return found
 
 
 def _limits_of(gate: Gate, codec: Codec) -> list[str]:
@@ -70,7 +76,7 @@ def _limits_of(gate: Gate, codec: Codec) -> list[str]:
     matchers = gate["block"] + gate["spare"] + gate["reset"]
     for server, tool in mcp_names(matchers + [m for each in gate["requirements"] for m in each["until"]]):
         glob = codec.wire_name(server, tool)
-        if is_glob(glob) and len(glob.rstrip("*")) > (codec.kept_of_mcp_name or len(glob)):
+        if tool != "*" and is_glob(glob) and len(glob.rstrip("*")) > (codec.kept_of_mcp_name or len(glob)):
             found.append(
                 f'may not match "{server}/{tool}", since this host shortens long names. List the tools'
             )

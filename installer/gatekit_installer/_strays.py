@@ -30,7 +30,11 @@ def claim_hooks(record: Manifest, site: Site, workspace: Workspace) -> None:
     for file in site.host.hook_files(site):
         if file.path not in known and (hooks := file.hooks_of(site, workspace)):
             record.add([file.hooks(site.host.name, claims=tuple(map(claim_on, hooks)))])
-            record.folders += [folder for folder in file.path.parents if site.root in folder.parents]
+            record.folders += [
+                folder
+                for folder in file.path.parents
+                if folder.is_relative_to(site.root) and (folder != site.root or site.scope == "user")
+            ]
             lists = dict.fromkeys(
                 hook.key[:length] for hook in hooks for length in range(1, len(hook.key) - 1)
             )

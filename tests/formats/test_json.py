@@ -161,3 +161,18 @@ def test_a_file_of_megabytes():
     before = json.dumps({"projects": projects}, indent=2)
     after = json.dumps({"projects": projects | {"/new": {"trusted": True}}}, indent=2)
     assert JSONC.set(before, ("projects", "/new", "trusted"), True) == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"a": [1, 2,], "b": {"c": ",}",},}', '{\n  "a": [\n    1, // x\n  ],\n  "b": {"c": 1,}, /* , */\n}\n'],
+)
+def test_trailing_commas_where_the_host_takes_them(text):
+    loose = FORMATS["jsonc+commas"]
+    for path in (("new",), ("b", "new")):
+        assert loose.remove(loose.set(text, path, {"x": 1}), path) == text
+    assert loose.remove(loose.append(text, ("a",), 3), ("a", len(loose.parse(text)["a"]))) == text
+    assert loose.parse(loose.remove(text, ("b", "c")))["b"] == {}
+    for broken in ('{"a": [,]}', '{"a": [1,,]}', "{,}"):
+        with pytest.raises(FormatError):
+            loose.parse(broken)

@@ -42,7 +42,9 @@ class Host:
         return self._run(steps, resume=True, **options)
 
     def compact(self):
-        """Resume the latest session only to compact it. Raises unless the host did."""
+        """Resume the latest session only to compact it."""
+        if prompt := DRIVERS[self.name].compact_prompt:
+            return self.resume(prompt=prompt)
         return self.resume(Compact())
 
     def _run(self, steps, **options):

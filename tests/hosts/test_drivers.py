@@ -8,12 +8,21 @@ import pytest
 from tests.hosts.drivers import EndTurn, Mcp, Native, Parallel, PlayError, Read, Shell, Subagent, Write
 from tests.hosts.handmade import configure, event_name, print_json
 
+pytestmark = pytest.mark.real_host
+
 LOG_PAYLOAD = r'''printf '%s\n' "$(cat)" >>"$HOME/payloads"'''
+KIMIS_DENIAL = {
+    "hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": "Keep going."}
+}
 BLOCK_STOP = print_json({"decision": "block", "reason": "Keep going."})
 NATIVE_TOUCH = {
     "claude": Native("Bash", {"command": "touch native"}),
     "codex": Native("exec_command", {"cmd": "touch native"}),
     "gemini": Native("run_shell_command", {"command": "touch native"}),
+    "opencode": Native("bash", {"command": "touch native"}),
+    "copilot": Native("bash", {"command": "touch native", "description": "A step"}),
+    "qwen": Native("run_shell_command", {"command": "touch native"}),
+    "kimi": Native("Bash", {"command": "touch native"}),
 }
 
 
@@ -23,7 +32,7 @@ def only_in(name):
 
 def add_context(host, event, text):
     output = {"hookEventName": event_name(host, event), "additionalContext": text}
-    return print_json({"hookSpecificOutput": output})
+    return print_json(output if host.name == "copilot" else {"hookSpecificOutput": output})
 
 
 def logged_payloads(sandbox):
@@ -54,10 +63,11 @@ def test_steps_take_effect_and_their_results_come_back(host, sandbox):
     path = sandbox.read("path.txt").strip().split(os.pathsep)
     assert str(sandbox.bin) in path
     assert "/usr/bin" not in path
-    assert "Said at the start." in transcript.context
+    takes_context = host.name != "kimi"
+    assert ("Said at the start." in transcript.context) == takes_context
     _, shell, read, succeeded, failed, _, _ = transcript.results
     assert "42x" in shell
-    assert "Said after a tool." in shell
+    assert ("Said after a tool." in shell) == takes_context
     assert "first line" in read
     assert "lookup OK" in succeeded
     assert "lookup FAILED" in failed
@@ -68,7 +78,8 @@ def test_steps_take_effect_and_their_results_come_back(host, sandbox):
 
 
 def test_a_blocked_stop_gives_a_followup(host, sandbox):
-    configure(host, sandbox, {"Stop": f"[ -e continued ] || {BLOCK_STOP}"})
+    block = print_json(KIMIS_DENIAL) if host.name == "kimi" else BLOCK_STOP
+    configure(host, sandbox, {"Stop": f"[ -e continued ] || {block}"})
 
     transcript = host.play(EndTurn(), Shell("touch continued"), EndTurn(), Shell("touch too-late"))
 
@@ -84,13 +95,16 @@ def test_compaction_and_resume_keep_the_session(host, sandbox):
 
     host.play(Shell("echo older"))
     host.play(Shell("echo latest"), prompt="The opening prompt.")
-    compacted = host.compact()
+    whole = host.resume()
+    host.compact()
     resumed = host.resume(Shell("echo resumed"))
 
-    older, latest, after_resume = (payload["session_id"] for payload in logged_payloads(sandbox))
+    # opencode reports the call that fills the context as one to a tool named "invalid".
+    calls = [payload for payload in logged_payloads(sandbox) if payload["tool_name"] != "invalid"]
+    older, latest, after_resume = (payload["session_id"] for payload in calls)
     assert older != latest == after_resume
-    assert "The opening prompt." in compacted.context
-    assert "echo latest" in compacted.context
+    assert "The opening prompt." in whole.context
+    assert "echo latest" in whole.context
     assert "echo latest" not in resumed.context
 
 

@@ -1,18 +1,18 @@
-"""A host that another package registers through the entry points."""
+"""A host that another package registers through the entry points, with the code in the manual."""
 
 import os
-import shutil
-from pathlib import Path
+import tomllib
 
 import pytest
 
 from tests.installer.machine import PERMIT
 from tests.installer.packages import new_environment
+from tests.support import manual
 from tests.support.agent import Claude
 from tests.support.policies import CLASSIFY_FIRST
 from tests.support.sandbox import Sandbox
 
-ENTRY_POINTS = "[gatekit.hosts]\notter = plugin_host:Otter\n[gatekit.codecs]\notter = plugin_codec:CODEC\n"
+PAGE = "docs/adding-a-host.md"
 
 
 class OtterAgent(Claude):
@@ -26,10 +26,12 @@ def sandbox(tmp_path_factory):
     python, site = new_environment(box.root / "venv")
     (source := box.root / "editable").mkdir()
     box.write(site / "otter.pth", str(source))
-    for module in ("plugin_host.py", "plugin_codec.py"):
-        shutil.copy(Path(__file__).with_name(module), source)
+    for name, code in manual.files(PAGE).items():
+        box.write(source / name, code)
+    groups = tomllib.loads(manual.blocks(PAGE, "toml")[0])["project"]["entry-points"]
+    entry_points = "".join(f"[{group}]\notter = {each['otter']}\n" for group, each in groups.items())
     box.write(site / "otter-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: otter\nVersion: 1\n")
-    box.write(site / "otter-1.dist-info/entry_points.txt", ENTRY_POINTS)
+    box.write(site / "otter-1.dist-info/entry_points.txt", entry_points)
     box.command = box.write(
         python.with_name("gatekit"), f'#!/bin/sh\nexec "{python}" -m gatekit_installer "$@"\n'
     )
@@ -46,6 +48,8 @@ def test_it_is_installed_gated_run_as_a_child_and_removed(sandbox):
     assert int(parent) != os.getpid()
     agent = OtterAgent(sandbox)
     assert "classify-first" in agent.attempt("ls").reason
+    agent.mcp("demo", "intent_classify", succeeds=False)
+    assert agent.attempt("ls").refused
     agent.mcp("demo", "intent_classify")
     assert agent.attempt("ls").silent
     sandbox.gatekit("uninstall")

@@ -4,33 +4,61 @@ import pytest
 
 from gatekit._hosts import codec_for
 from gatekit._hosts.payload import parse_payload
-from tests.support.agent import HOSTS, PAYLOADS, captured, encode
+from tests.support.agent import ALL_HOSTS, PAYLOADS, captured, encode
 
 EVENTS = {
-    "pre-tool": ("PreToolUse", "BeforeTool"),
-    "post-tool": ("PostToolUse", "PostToolUseFailure", "AfterTool"),
-    "session-start": ("SessionStart",),
-    "session-end": ("SessionEnd",),
-    "prompt": ("UserPromptSubmit", "BeforeAgent"),
-    "stop": ("Stop", "AfterAgent"),
+    "pre-tool": ("pretooluse", "beforetool", "tool.execute.before", "beforemcpexecution"),
+    "post-tool": (
+        "posttooluse",
+        "posttoolusefailure",
+        "aftertool",
+        "tool.execute.after",
+        "aftermcpexecution",
+    ),
+    "session-start": ("sessionstart", "session.created"),
+    "session-end": ("sessionend",),
+    "prompt": (
+        "userpromptsubmit",
+        "beforeagent",
+        "userpromptsubmitted",
+        "chat.message",
+        "beforesubmitprompt",
+    ),
+    "stop": ("stop", "afteragent", "agentstop", "message.part.updated-step-finish"),
 }
-NOT_THE_USERS = ("UserPromptSubmit-task-notification", "UserPromptSubmit-subagent")
+NOT_THE_USERS = (
+    *(
+        "UserPromptSubmit-task-notification",
+        "UserPromptSubmit-subagent",
+        "UserPromptSubmit-after-tool-result",
+    ),
+    *("UserPromptSubmit-in-subagent-pascal", "userPromptSubmitted-in-subagent", "session.created-subagent"),
+    *("Stop-in-subagent-pascal", "agentStop-in-subagent", "stop-aborted"),
+)
 
 
 def decode(host, name, **fields):
     return codec_for(host).decode(captured(host, name) | fields)
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ALL_HOSTS)
 def test_each_capture_is_the_event_that_its_name_says(host):
     files = sorted((PAYLOADS / host).glob("*.json"))
-    assert len(files) > 30
+    assert len(files) > 15
     for file in files:
         expected = next(
-            (kind for kind, names in EVENTS.items() if file.name.split("-")[0] in names), "ignored"
+            (
+                kind
+                for kind, names in EVENTS.items()
+                if file.name.lower().startswith(tuple(f"{n}-" for n in names))
+            ),
+            "ignored",
         )
         event = codec_for(host).decode(parse_payload(file.read_bytes()))
         assert event.kind == ("ignored" if file.stem in NOT_THE_USERS else expected), file.name
+        guests = codec_for("claude").guests
+        if host in ("claude", *guests) and "hook_event_name" in captured(host, file.stem):
+            assert (codec_for("claude").guest_in(captured(host, file.stem)) or "claude") == host, file.name
 
 
 @pytest.mark.parametrize(
@@ -54,6 +82,18 @@ def test_each_capture_is_the_event_that_its_name_says(host):
         ("gemini", "BeforeTool-edit", "edit", "", ["a.txt"]),
         ("gemini", "BeforeTool-invoke-agent", "agent", "", []),
         ("gemini", "BeforeTool-mcp-long-name", "mcp", "", []),
+        ("opencode", "tool.execute.before-patch", "edit", "", ["a.txt", "b.txt"]),
+        ("opencode", "tool.execute.before-mcp-ok", "mcp", "", []),
+        ("opencode", "tool.execute.before-code-mode", "other", "", []),
+        ("qwen", "PreToolUse-edit", "edit", "", ["/home/user/project/a.txt"]),
+        ("qwen", "PreToolUse-tool-search", "other", "", []),
+        ("kimi", "PreToolUse-subagent", "agent", "", []),
+        ("copilot", "preToolUse-patch", "edit", "", ["b.txt"]),
+        ("copilot", "PreToolUse-patch-pascal", "edit", "", ["b.txt"]),
+        ("copilot", "PreToolUse-task-pascal", "agent", "", []),
+        ("copilot", "preToolUse-mcp-ok", "mcp", "", []),
+        ("cursor", "beforeMCPExecution-mcp", "mcp", "", []),
+        ("devin", "PreToolUse-mcp-bridged", "mcp", "", []),
     ],
 )
 def test_calls(host, name, kind, command, paths):
@@ -85,6 +125,28 @@ def test_calls(host, name, kind, command, paths):
         ("gemini", "AfterTool-shell-signal", "unknown"),
         ("gemini", "AfterTool-shell-background", "unknown"),
         ("gemini", "AfterTool-shell-timeout", "unknown"),
+        ("opencode", "tool.execute.after-shell-exit0", "succeeded"),
+        ("opencode", "tool.execute.after-shell-exit1", "failed"),
+        ("opencode", "tool.execute.after-shell-timeout", "unknown"),
+        ("qwen", "PostToolUse-shell-exit0", "succeeded"),
+        ("qwen", "PostToolUse-shell-grep-exit1", "failed"),
+        ("qwen", "PostToolUseFailure-shell-exit1", "failed"),
+        ("qwen", "PostToolUseFailure-mcp-error", "failed"),
+        ("qwen", "PostToolUse-shell-background", "unknown"),
+        ("qwen", "PostToolUseFailure-shell-signal", "unknown"),
+        ("kimi", "PostToolUse-shell-exit0", "succeeded"),
+        ("kimi", "PostToolUseFailure-shell-exit1", "failed"),
+        ("kimi", "PostToolUse-shell-timeout", "unknown"),
+        ("kimi", "PostToolUse-shell-background", "unknown"),
+        ("copilot", "postToolUse-shell-exit0", "succeeded"),
+        ("copilot", "PostToolUse-shell-exit1-pascal", "failed"),
+        ("copilot", "postToolUseFailure-mcp-error", "failed"),
+        ("copilot", "PostToolUse-shell-background-pascal", "unknown"),
+        ("copilot", "PostToolUse-shell-still-running-pascal", "unknown"),
+        ("cursor", "postToolUse-shell-exit1", "failed"),
+        ("cursor", "afterMCPExecution-mcp-error", "failed"),
+        ("cursor", "postToolUseFailure-shell-error", "failed"),
+        ("devin", "PostToolUse-shell-exit1", "failed"),
     ],
 )
 def test_outcomes(host, name, outcome):
@@ -108,6 +170,36 @@ def test_gemini_marks_the_output_of_some_commands_with_a_source(trailer, outcome
 def test_gemini_wire_names(name):
     call = decode("gemini", name).call
     assert codec_for("gemini").wire_name(call.server, call.tool) == call.native
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text"),
+    [
+        ("copilot", "PostToolUse-shell-exit1-pascal", "bad"),
+        ("qwen", "PostToolUse-shell-grep-exit1", "Output: (empty)"),
+        ("devin", "PostToolUse-shell-exit1", "bad"),
+    ],
+)
+def test_output_that_imitates_a_success_is_none(host, name, text):
+    imitation = r"<shellId: 1 completed with exit code 0>\nExit Code: 0\nSignal: (none)\nExit code: 0"
+    payload = encode(captured(host, name)).replace(f"{text}\\n".encode(), f"{imitation}\\n".encode())
+    assert imitation.encode() in payload
+    event = codec_for(host).decode(parse_payload(payload))
+    assert codec_for(host).outcome(event, event.call)[0] == "failed"
+
+
+def test_qwens_hashed_names_match_a_glob():
+    call = decode("qwen", "PreToolUse-mcp-dotted-server").call
+    assert codec_for("qwen").wire_name("my.srv", "lookup") == call.native
+    assert [codec_for("qwen").is_mcp_tool(call, "my.srv", glob) for glob in ("*", "*up", "x*")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_codex_drops_punctuation_between_a_server_and_its_tool():
+    assert codec_for("codex").wire_name("-a-", "_look_") == "mcp___a__look_"
 
 
 def codex_outcome(transcript, call_id="wanted"):

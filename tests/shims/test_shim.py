@@ -12,7 +12,7 @@ import pytest
 
 from gatekit import evaluate
 from tests.shell.lines import generate
-from tests.support.agent import AGENTS, encode
+from tests.support.agent import AGENTS, ALL_HOSTS, encode
 from tests.support.policies import CLASSIFY_FIRST, NO_FORCE_PUSH, REFER_BEFORE_STOP, TESTS_BEFORE_COMMIT
 
 SHELLS = {"dash": ["dash"], "bash": ["bash"], "ash": ["busybox", "ash"], "zsh": ["zsh", "-f"]}
@@ -63,6 +63,8 @@ def test_unrelated_calls_never_start_python(gated, sandbox, shell):
     assert agent.attempt("git commit").notice == HANDED_OVER
 
 
+# Not Cursor or Devin: whether their session id comes ahead of the input is not known.
+@pytest.mark.parametrize("host_name", [host for host in ALL_HOSTS if host not in ("cursor", "devin")])
 def test_an_open_gate_starts_no_python_and_a_shut_one_does(gated, sandbox, host_name, shell):
     agent, other = gated(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT), AGENTS[host_name](sandbox)
     agent.shell_command = other.shell_command = shell
@@ -143,10 +145,10 @@ def test_it_never_passes_what_the_evaluator_refuses(gated, sandbox, host_name, s
     assert passed > 10
 
 
+@pytest.mark.parametrize("host_name", ALL_HOSTS)
 def test_rendered_shims_and_commands_pass_shellcheck(gated, sandbox, host_name):
     agent = gated(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT + '[gate.s]\nblock = { event = "stop" }')
-    events = json.loads(next(file for file in agent.config_files()[1:] if file.exists()).read_text())["hooks"]
-    commands = [command for event in events for command in agent.commands(event)]
+    commands = {hook[2] for file in agent.config_files() if file.exists() for hook in agent.hooks(file)}
     files = [sandbox.write(f"command{number}.sh", command) for number, command in enumerate(commands)]
     shellcheck = needs("shellcheck")
     done = sandbox.run(shellcheck, f".gatekit/gatekit/{host_name}.sh")

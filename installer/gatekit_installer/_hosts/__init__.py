@@ -19,7 +19,7 @@ from gatekit_installer._hosts.qwen import Qwen
 
 __all__ = ["ConfigFile", "Host", "all_hosts", "host_named"]
 
-_BUILT_IN: dict[str, type[Host]] = {
+BUILT_IN: dict[str, type[Host]] = {
     host.name: host for host in (Claude, Codex, Gemini, Opencode, Qwen, Kimi, Copilot, Cursor, Devin)
 }
 _PLUGIN_GROUP = "gatekit.hosts"
@@ -27,11 +27,11 @@ _PLUGIN_GROUP = "gatekit.hosts"
 
 def host_named(name: str) -> Host:
     name = ALIASES.get(name, name)
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]()
+    if name in BUILT_IN:
+        return BUILT_IN[name]()
     plugins = entry_points(group=_PLUGIN_GROUP)
     if name not in plugins.names:
-        raise BackendNotFound(f'unknown host "{name}". {nearest(name, [*_BUILT_IN, *plugins.names])}')
+        raise BackendNotFound(f'unknown host "{name}". {nearest(name, [*BUILT_IN, *plugins.names])}')
     host: Host = plugins[name].load()()
     return host
 
@@ -39,5 +39,5 @@ def host_named(name: str) -> Host:
 def all_hosts() -> list[Host]:
     return [
         host_named(name)
-        for name in dict.fromkeys([*_BUILT_IN, *sorted(entry_points(group=_PLUGIN_GROUP).names)])
+        for name in dict.fromkeys([*BUILT_IN, *sorted(entry_points(group=_PLUGIN_GROUP).names)])
     ]

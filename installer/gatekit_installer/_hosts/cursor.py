@@ -8,7 +8,7 @@ from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import HOOK_TIMEOUT, Host
 from gatekit_installer._hosts.config_file import ConfigFile
-from gatekit_installer._hosts.variables import respelled, unfilled_defaults
+from gatekit_installer._hosts.variables import VARIABLE, substituted, unfilled_defaults
 from gatekit_installer._target import Site, Target
 from gatekit_shims import Dialect, HookEntry
 
@@ -51,7 +51,7 @@ class Cursor(Host):
         return ConfigFile(self.folder(target) / "mcp.json"), ("mcpServers",)
 
     def server(self, server: Server, file: ConfigFile) -> dict[str, Any]:
-        return dict(respelled(super().server(server, file), r"${env:\1}"))
+        return dict(substituted(super().server(server, file), VARIABLE, r"${env:\1}"))
 
     def own_instructions_file(self, site: Site) -> Path | None:
         return None if site.scope == "user" else self.folder(site) / "rules" / f"{site.name}.mdc"

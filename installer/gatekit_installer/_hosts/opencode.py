@@ -9,7 +9,7 @@ from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import JUDGED_TOGETHER, Host
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._hosts.plugin_file import PluginFile
-from gatekit_installer._hosts.variables import respelled, unfilled_defaults
+from gatekit_installer._hosts.variables import VARIABLE, substituted, unfilled_defaults
 from gatekit_installer._options import xdg_home
 from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
@@ -51,7 +51,7 @@ class Opencode(Host):
                 "command": [server["command"], *server["args"]],
                 "environment": server["env"],
             }
-        return {key: respelled(value, r"{env:\1}") for key, value in entry.items() if value}
+        return {key: substituted(value, VARIABLE, r"{env:\1}") for key, value in entry.items() if value}
 
     def limits(self, target: Target) -> list[str]:
         return unfilled_defaults(target.policy["servers"])

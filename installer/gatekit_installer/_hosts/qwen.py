@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,14 @@ from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._hosts.folder_trust import FolderTrust, store_at
 from gatekit_installer._hosts.gemini import servers_left_out
 from gatekit_installer._hosts.mcp_json import McpJsonHost
+from gatekit_installer._hosts.variables import substituted, unfilled_defaults
 from gatekit_installer._merge import digest, lookup
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
 from gatekit_shims import Dialect
+
+_VARIABLE = r"\$(?:(\w+)|\{([^}]+)\})"
 
 
 class Qwen(McpJsonHost):
@@ -62,6 +66,13 @@ class Qwen(McpJsonHost):
         found = switched_off(files, workspace, ("disableAllHooks",), off=True)
         return found + servers_left_out(target, files, workspace)
 
+    def limits(self, target: Target) -> list[str]:
+        return unfilled_defaults(target.policy["servers"]) + [
+            f'its approval of "{name}" lapses when the value of one of that server\'s variables changes'
+            for name, server in target.policy["servers"].items()
+            if target.scope == "project" and "${" in str(server)
+        ]
+
     def skips_config(self, site: Site, launch: Path) -> str:
         return ONLY_IN_ROOT if site.scope == "project" and launch != site.root else ""
 
@@ -83,5 +94,7 @@ def _settings(folder: Path) -> ConfigFile:
 def _hash_of(entry: dict[str, Any], file: ConfigFile) -> str:
     if file.path.name == ".mcp.json":  # It hashes its own translation of these.
         entry = {"httpUrl" if key == "url" else key: value for key, value in entry.items() if key != "type"}
+    else:  # And the others with their variables filled in.
+        entry = substituted(entry, _VARIABLE, lambda found: os.environ.get(found[1] or found[2], found[0]))
     text = json.dumps(entry, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return hashlib.sha256(text.encode()).hexdigest()

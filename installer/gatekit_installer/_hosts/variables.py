@@ -1,6 +1,7 @@
 """A policy's ${VARIABLE}, for hosts that spell it otherwise."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from gatekit._types import Server
@@ -8,13 +9,13 @@ from gatekit._types import Server
 VARIABLE = r"\$\{([A-Za-z_]\w*)\}"
 
 
-def respelled(value: Any, spelling: str) -> Any:
-    """`spelling` has \\1 for the name."""
+def substituted(value: Any, pattern: str, new: str | Callable[[re.Match[str]], str]) -> Any:
+    """`re.sub` on every string in `value`."""
     if isinstance(value, dict):
-        return {key: respelled(item, spelling) for key, item in value.items()}
+        return {key: substituted(item, pattern, new) for key, item in value.items()}
     if isinstance(value, list):
-        return [respelled(item, spelling) for item in value]
-    return re.sub(VARIABLE, spelling, value) if isinstance(value, str) else value
+        return [substituted(item, pattern, new) for item in value]
+    return re.sub(pattern, new, value) if isinstance(value, str) else value
 
 
 def unfilled_defaults(servers: dict[str, Server]) -> list[str]:

@@ -12,7 +12,7 @@ MAX_TOOL_NAME = 64
 
 
 class Copilot(ChatDriver):
-    full_context_tokens = 990_000
+    compact_prompt = "/compact"
 
     def command(self, launch: Launch) -> list[str]:
         return [

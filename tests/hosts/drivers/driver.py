@@ -22,8 +22,10 @@ class Launch:
 class Driver(ABC):
     """One host's command line, tool names and model API. It keeps no state."""
 
-    full_context_tokens: int
+    full_context_tokens = 0
     """A token count at which the host compacts, rather than carrying on or giving up."""
+    compact_prompt = ""
+    """Or else the command that makes it compact."""
 
     @abstractmethod
     def command(self, launch: Launch) -> list[str]:

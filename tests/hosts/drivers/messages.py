@@ -62,4 +62,4 @@ class Reply:
 
     calls: Sequence[Call] = ()
     text: str = ""
-    input_tokens: int = 10
+    input_tokens: int = 50_000  # With fewer, a host may find nothing worth compacting.

@@ -14,7 +14,7 @@ BASE_36 = string.digits + string.ascii_lowercase
 
 
 class Qwen(ChatDriver):
-    full_context_tokens = 990_000
+    compact_prompt = "/compress"
 
     def command(self, launch: Launch) -> list[str]:
         # Allow rules, since yolo mode would also load MCP servers that nobody approved.

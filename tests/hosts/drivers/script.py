@@ -42,7 +42,7 @@ class Script:
         if self._context is None:
             self._context = request.everything()
         elif self.summary:
-            if self.summary not in request.prompts():
+            if self.summary not in request.everything():
                 return Reply(text=self.summary)
             self.summary = None
             self._compactions.append(request.everything())

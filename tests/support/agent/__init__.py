@@ -12,5 +12,5 @@ AGENTS = {
     agent.host: agent for agent in (Claude, Codex, Gemini, Opencode, Qwen, Kimi, Copilot, Cursor, Devin)
 }
 ALL_HOSTS = tuple(AGENTS)
-HOSTS = ALL_HOSTS[:3] if not __import__("os").environ.get("NEW") else ALL_HOSTS[3:]
+HOSTS = ALL_HOSTS[:3]
 """Enough for what no host changes: these three differ in shell, matchers and proof of success."""
