@@ -1,7 +1,7 @@
 import pytest
 
+from gatekit_installer._live import DRIVERS
 from tests.conformance.simulated import Simulated
-from tests.hosts.drivers import DRIVERS
 from tests.hosts.host import Host
 from tests.support.agent import ALL_HOSTS
 

@@ -6,8 +6,8 @@ cannot comply, the test asserts what it does instead, and that the install said 
 
 import pytest
 
+from gatekit_installer._live import DRIVERS, EndTurn, Mcp, Read, Shell, Subagent, Write
 from tests.conformance.simulated import skills_folder
-from tests.hosts.drivers import DRIVERS, EndTurn, Mcp, Read, Shell, Subagent, Write
 from tests.support.policies import CLASSIFY_FIRST, REFER_BEFORE_STOP, TESTS_BEFORE_COMMIT
 
 CLASSIFY = Mcp("demo", "intent_classify")

@@ -5,13 +5,13 @@ import shlex
 import shutil
 from pathlib import Path
 
-from tests.hosts.drivers import DRIVERS, Compact, play
+from gatekit_installer._live import DRIVERS, Compact, play
 
 INSTALLED = Path(__file__).parents[2] / ".hosts" / "node_modules" / ".bin"
 
 
 class Host:
-    """`options` are those of `drivers.play`: prompt, flags and timeout."""
+    """`options` are those of `_live.play`: prompt, flags and timeout."""
 
     def __init__(self, name, sandbox):
         self.name = name

@@ -8,7 +8,7 @@ import pytest
 
 from gatekit._hosts import codec_for
 from gatekit_installer._hosts import codex_trust
-from tests.hosts.drivers import Mcp, Native, Read, Shell, Subagent, Write
+from gatekit_installer._live import Mcp, Native, Read, Shell, Subagent, Write
 from tests.support.policies import CLASSIFY_FIRST, NO_FORCE_PUSH
 
 pytestmark = pytest.mark.real_host

@@ -6,7 +6,7 @@ from typing import NoReturn
 import click
 
 from gatekit import __version__
-from gatekit_installer._cli import hook, lifecycle, sessions
+from gatekit_installer._cli import hook, lifecycle, sessions, verify
 from gatekit_installer._errors import InstallError
 from gatekit_installer._options import Options
 
@@ -17,7 +17,7 @@ def cli() -> None:
     """Mechanical gates for coding agents, from one policy file."""
 
 
-for _command in (*lifecycle.COMMANDS, *sessions.COMMANDS, hook.hook):
+for _command in (*lifecycle.COMMANDS, verify.verify, *sessions.COMMANDS, hook.hook):
     cli.add_command(_command)
 cli.add_command(lifecycle.uninstall, "remove")
 

@@ -1,17 +1,15 @@
 """GitHub Copilot CLI, on the chat completions API."""
 
-import re
 from pathlib import Path
 
-from .chat import MODEL, ChatDriver
-from .driver import Launch
-from .messages import Call, new_id
-from .steps import Action, Mcp, Native, Read, Shell, Write
-
-MAX_TOOL_NAME = 64
+from gatekit_installer._live.chat import MODEL, ChatDriver
+from gatekit_installer._live.driver import Launch
+from gatekit_installer._live.messages import Call, new_id
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Copilot(ChatDriver):
+    host = "copilot"
     compact_prompt = "/compact"
 
     def command(self, launch: Launch) -> list[str]:
@@ -29,9 +27,6 @@ class Copilot(ChatDriver):
             "COPILOT_PROVIDER_API_KEY": "made-up",
             "COPILOT_MODEL": MODEL,
         }
-
-    def wire_name(self, server: str, tool: str) -> str:
-        return re.sub(r"[^A-Za-z0-9_-]", "-", f"{server}-{tool}")[:MAX_TOOL_NAME]
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:

@@ -1,17 +1,17 @@
 """Claude Code, on the Anthropic Messages API."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .driver import Driver, Launch
-from .messages import Call, Json, Message, Reply, Request, new_id
-from .server import Post, Response, event_stream, json_response
-from .steps import Action, Mcp, Native, Read, Shell, Write, walk
+from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
+from gatekit_installer._live.server import Post, Response, event_stream, json_response
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write, walk
 
 
 class Claude(Driver):
+    host = "claude"
     full_context_tokens = 990_000
 
     def command(self, launch: Launch) -> list[str]:
@@ -34,9 +34,6 @@ class Claude(Driver):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
-
-    def wire_name(self, server: str, tool: str) -> str:
-        return re.sub(r"[^A-Za-z0-9_-]", "_", f"mcp__{server}__{tool}")
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from .messages import Json
+from gatekit_installer._live.messages import Json
 
 
 @dataclass(frozen=True)

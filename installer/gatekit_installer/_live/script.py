@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .driver import Driver
-from .messages import Call, Reply, Request, new_id
-from .steps import Action, Compact, EndTurn, Parallel, Step, Subagent
-from .transcript import Conversation
+from gatekit_installer._live.driver import Driver
+from gatekit_installer._live.messages import Call, Reply, Request, new_id
+from gatekit_installer._live.steps import Action, Compact, EndTurn, Parallel, Step, Subagent
+from gatekit_installer._live.transcript import Conversation
 
 FINAL_TEXT = "The scripted steps are done."
 

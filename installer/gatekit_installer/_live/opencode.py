@@ -1,16 +1,16 @@
 """opencode, on the chat completions API."""
 
 import json
-import re
 from pathlib import Path
 
-from .chat import MODEL, ChatDriver
-from .driver import Launch
-from .messages import Call
-from .steps import Action, Mcp, Native, Read, Shell, Write
+from gatekit_installer._live.chat import MODEL, ChatDriver
+from gatekit_installer._live.driver import Launch
+from gatekit_installer._live.messages import Call
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Opencode(ChatDriver):
+    host = "opencode"
     full_context_tokens = 199_000
 
     def command(self, launch: Launch) -> list[str]:
@@ -37,9 +37,6 @@ class Opencode(ChatDriver):
             # Plugins load only after an `npm install`, which without a network retries for a minute.
             "npm_config_offline": "true",
         }
-
-    def wire_name(self, server: str, tool: str) -> str:
-        return re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}_{tool}")
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:

@@ -1,18 +1,16 @@
 """Gemini CLI, on the Gemini API."""
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .driver import Driver, Launch
-from .messages import Call, Json, Message, Reply, Request, strings_in
-from .server import Post, Response, event_stream, json_response
-from .steps import Action, Mcp, Native, Read, Shell, Write
-
-MAX_TOOL_NAME = 63
+from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, strings_in
+from gatekit_installer._live.server import Post, Response, event_stream, json_response
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Gemini(Driver):
+    host = "gemini"
     full_context_tokens = 990_000
 
     def command(self, launch: Launch) -> list[str]:
@@ -33,10 +31,6 @@ class Gemini(Driver):
             "GEMINI_CLI_AUTH_OVERRIDE": "gemini-api-key",
             "GEMINI_CLI_NO_RELAUNCH": "1",
         }
-
-    def wire_name(self, server: str, tool: str) -> str:
-        name = re.sub(r"[^A-Za-z0-9_.:-]", "_", "mcp_" + f"{server}_{tool}".removeprefix("mcp_"))
-        return name if len(name) <= MAX_TOOL_NAME else f"{name[:30]}...{name[-30:]}"
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .messages import Call, Reply, Request
-from .server import Post, Response
-from .steps import Action, Step
+from gatekit._hosts import codec_for
+from gatekit_installer._live.messages import Call, Reply, Request
+from gatekit_installer._live.server import Post, Response
+from gatekit_installer._live.steps import Action, Step
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Launch:
 class Driver(ABC):
     """One host's command line, tool names and model API. It keeps no state."""
 
+    host: str
     full_context_tokens = 0
     """A token count at which the host compacts, rather than carrying on or giving up."""
     compact_prompt = ""
@@ -35,9 +37,9 @@ class Driver(ABC):
     def environment(self, url: str) -> dict[str, str]:
         """The variables that the host needs to use the model at `url`."""
 
-    @abstractmethod
     def wire_name(self, server: str, tool: str) -> str:
         """The name under which the model and the hooks know an MCP tool."""
+        return codec_for(self.host).wire_name(server, tool)
 
     @abstractmethod
     def call(self, action: Action, cwd: Path) -> Call:

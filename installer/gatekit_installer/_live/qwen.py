@@ -1,19 +1,15 @@
 """Qwen Code, on the chat completions API."""
 
-import re
-import string
 from pathlib import Path
 
-from .chat import MODEL, ChatDriver
-from .driver import Launch
-from .messages import Call
-from .steps import Action, Mcp, Native, Read, Shell, Write, walk
-
-MAX_TOOL_NAME = 63
-BASE_36 = string.digits + string.ascii_lowercase
+from gatekit_installer._live.chat import MODEL, ChatDriver
+from gatekit_installer._live.driver import Launch
+from gatekit_installer._live.messages import Call
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write, walk
 
 
 class Qwen(ChatDriver):
+    host = "qwen"
     compact_prompt = "/compress"
 
     def command(self, launch: Launch) -> list[str]:
@@ -37,11 +33,6 @@ class Qwen(ChatDriver):
             "QWEN_CODE_NO_RELAUNCH": "1",
         }
 
-    def wire_name(self, server: str, tool: str) -> str:
-        name = f"mcp__{server}__{tool}"
-        clean = re.sub(r"[^A-Za-z0-9_-]", "_", name)
-        return name if clean == name and len(name) <= MAX_TOOL_NAME else f"{clean[:55]}_{_fnv_1a(name)}"
-
     def call(self, action: Action, cwd: Path) -> Call:
         match action:
             case Shell(command, background):
@@ -58,10 +49,3 @@ class Qwen(ChatDriver):
     def delegate(self, task: str) -> Call:
         agent = {"subagent_type": "general-purpose", "run_in_background": False}
         return Call("agent", {"description": "Scripted steps", "prompt": task, **agent})
-
-
-def _fnv_1a(text: str) -> str:
-    digest = 2166136261
-    for character in text:
-        digest = (digest ^ ord(character)) * 16777619 % 2**32
-    return "".join(BASE_36[digest // 36**place % 36] for place in reversed(range(7)))

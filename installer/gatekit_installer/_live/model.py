@@ -1,8 +1,8 @@
 """The scripted model: hands each request to the script that it belongs to."""
 
-from .messages import Reply, Request
-from .script import Script
-from .transcript import PlayError
+from gatekit_installer._live.messages import Reply, Request
+from gatekit_installer._live.script import Script
+from gatekit_installer._live.transcript import PlayError
 
 
 class Model:

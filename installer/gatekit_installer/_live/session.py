@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._live.model import Model
+from gatekit_installer._live.script import Script
+from gatekit_installer._live.server import serve
+from gatekit_installer._live.steps import Compact, Step, walk
+from gatekit_installer._live.transcript import PlayError, Transcript
+
 from . import process
-from .driver import Driver, Launch
-from .model import Model
-from .script import Script
-from .server import serve
-from .steps import Compact, Step, walk
-from .transcript import PlayError, Transcript
 
 PROMPT = "Run the scripted steps."
 SPARE_REQUESTS = 30

@@ -9,10 +9,10 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .driver import Driver, Launch
-from .messages import Call, Json, Message, Reply, Request, new_id
-from .server import Post, Response, event_stream
-from .steps import Action, Mcp, Native, Read, Shell, Write
+from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
+from gatekit_installer._live.server import Post, Response, event_stream
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 SETTINGS = (
     'model_provider="mock"',
@@ -32,6 +32,7 @@ STILL_RUNNING = re.compile(r'(?:^Process running with session ID |[{,]"session_i
 
 
 class Codex(Driver):
+    host = "codex"
     full_context_tokens = 990_000
 
     def command(self, launch: Launch) -> list[str]:
@@ -49,9 +50,6 @@ class Codex(Driver):
 
     def environment(self, url: str) -> dict[str, str]:
         return {"MOCK_API_KEY": "made-up"}
-
-    def wire_name(self, server: str, tool: str) -> str:
-        return _identifier(f"mcp__{server}__{tool}")
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:

@@ -1,15 +1,15 @@
 """Kimi Code CLI, on the chat completions API."""
 
-import re
 from pathlib import Path
 
-from .chat import MODEL, ChatDriver
-from .driver import Launch
-from .messages import Call
-from .steps import Action, Mcp, Native, Read, Shell, Write
+from gatekit_installer._live.chat import MODEL, ChatDriver
+from gatekit_installer._live.driver import Launch
+from gatekit_installer._live.messages import Call
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Kimi(ChatDriver):
+    host = "kimi"
     full_context_tokens = 250_000
 
     def command(self, launch: Launch) -> list[str]:
@@ -27,9 +27,6 @@ class Kimi(ChatDriver):
             "KIMI_CODE_NO_AUTO_UPDATE": "1",
             "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",
         }
-
-    def wire_name(self, server: str, tool: str) -> str:
-        return "__".join(re.sub(r"[^A-Za-z0-9-]+", "_", part) for part in ("mcp", server, tool))
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable, Iterator
 
-from .driver import Driver
-from .messages import Call, Json, Message, Reply, Request, new_id
-from .server import Post, Response, event_stream, json_response
+from gatekit_installer._live.driver import Driver
+from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
+from gatekit_installer._live.server import Post, Response, event_stream, json_response
 
 MODEL = "scripted"
 
