@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -26,13 +27,16 @@ class Family:
         self._members: set[psutil.Process] = set()
         self._server: subprocess.Popen[bytes] | None = None
 
-    def start(self, command: list[str], cwd: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    def start(
+        self, command: list[str], cwd: Path, env: Mapping[str, str], output: IO[bytes] | None = None
+    ) -> subprocess.Popen[bytes]:
+        """With `output` it gets no input, and no pipes."""
         self._server = subprocess.Popen(
             command,
             bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stdin=subprocess.DEVNULL if output else subprocess.PIPE,
+            stdout=output or subprocess.PIPE,
+            stderr=output or subprocess.PIPE,
             cwd=cwd,
             env={**env, self._mark: "1"},
             start_new_session=True,
