@@ -1,6 +1,6 @@
 """From a host's payload to its reply. The runtime's one error boundary is here."""
 
-from gatekit import _log
+from gatekit import _files, _log
 from gatekit._cache import current_policy
 from gatekit._event import (
     IGNORED,
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # `verify` sends a payload with this key, which touches no session and runs none of the policy's commands.
 PROBE_KEY = "gatekit_probe"
+# `verify --live` cannot add to a host's payloads, so it sets this for the host.
+CHECK_VARIABLE = "GATEKIT_LIVE_CHECK"
 
 
 class OutOfTime(BaseException):
@@ -54,7 +56,9 @@ def respond(
         if PROBE_KEY in fields:
             native_event = codec.native_event(PRE_TOOL)
             answer.refuse("deny", f"gatekit refuses its own probe {fields[PROBE_KEY]}.")
-        elif scene := _scene_for(install, policy, codec, event):
+        elif not _is_live_check(install, event, answer) and (
+            scene := _scene_for(install, policy, codec, event)
+        ):
             where["session"] = event.session
             answer, logged = scene.answer, scene.logged
             play(scene, problem)
@@ -91,6 +95,15 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, OutOfTime):
         return "it ran out of time (a slow `args` regex, `when` command or `watch`, or a stuck hook's lock)"
     return f"it failed with {type(error).__name__}: {error}"
+
+
+def _is_live_check(install: Install, event: Event, answer: Answer) -> bool:
+    """If it is, `answer` is complete."""
+    if not (folder := _files.getenv(CHECK_VARIABLE)):
+        return False
+    from gatekit._probe import answer_check
+
+    return answer_check(folder, install, event, answer)
 
 
 def _scene_for(install: Install, policy: "Policy", codec: Codec, event: Event) -> Scene | None:

@@ -101,19 +101,33 @@ def uninstall(sites: list[Site], options: Options) -> list[UninstallReport]:
 
 
 def verify(
-    hosts: list[Host], cwd: Path, options: Options, *, telemetry: bool = False
+    hosts: list[Host], cwd: Path, options: Options, *, telemetry: bool = False, live: bool = False
 ) -> list[LiveCheckReport]:
     verifier, reports = Verifier(cwd, options, is_launch_folder=True), []
     for host in hosts:
         target = target_for(host, cwd, options)
         report = _verify_installed(target, verifier, options)
-        report = replace(report, warnings=(*report.warnings, *unverified(host), *target.skipped_in(cwd)))
+        report = _verify_live(report, target, cwd, options) if live else report
+        skipped = target.skipped_in(cwd) if report.live_passed is None else []  # Or the run has shown it.
+        report = replace(report, warnings=(*report.warnings, *unverified(host), *skipped))
         if telemetry:
             has_fired = last_fired(target.install()) is not None
             silence = () if has_fired else (f"the log shows no hook from {host.display_name} yet",)
             report = replace(report, hook_fired=has_fired, problems=(*report.problems, *silence))
         reports.append(report)
     return reports
+
+
+def _verify_live(report: LiveCheckReport, target: Target, cwd: Path, options: Options) -> LiveCheckReport:
+    from gatekit_installer._live import DRIVERS, causes, check
+
+    if target.host.name not in DRIVERS:
+        return replace(report, warnings=(*report.warnings, causes.no_driver(target)))
+    lack_of_trust = untrusted(target, options.command)
+    # No host is started on a config that is known to be wrong: Qwen Code would reset one that does not parse.
+    if set(report.problems) - {lack_of_trust}:
+        return replace(report, live_passed=False, problems=(*report.problems, causes.not_started(target)))
+    return check.check(report, target, cwd, options, is_trusted=lack_of_trust not in report.problems)
 
 
 def _verify_installed(target: Target, verifier: Verifier, options: Options) -> LiveCheckReport:

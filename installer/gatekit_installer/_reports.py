@@ -74,6 +74,12 @@ class LiveCheckReport:
     """Whether the log shows the real host running a hook. None without `telemetry`."""
     problems: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    live_passed: bool | None = None
+    """Whether the real host ran the hooks. None without `live`, and for a host that cannot be driven."""
+    live_refusal: str | None = None
+    """As the model got it. None if the policy has no hook that could refuse a harmless probe."""
+    live_events: tuple[str, ...] = ()
+    """The kinds of event for which the host ran the hooks in that check."""
 
     @property
     def ok(self) -> bool:

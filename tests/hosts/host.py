@@ -6,12 +6,13 @@ import shutil
 from pathlib import Path
 
 from gatekit_installer._live import DRIVERS, Compact, play
+from tests.hosts.commands import COMMANDS, Run
 
 INSTALLED = Path(__file__).parents[2] / ".hosts" / "node_modules" / ".bin"
 
 
 class Host:
-    """`options` are those of `_live.play`: prompt, flags and timeout."""
+    """`options` are prompt, flags and timeout."""
 
     def __init__(self, name, sandbox):
         self.name = name
@@ -47,5 +48,11 @@ class Host:
             return self.resume(prompt=prompt)
         return self.resume(Compact())
 
-    def _run(self, steps, **options):
-        return play(DRIVERS[self.name], steps, cwd=self._latest_cwd, env=self._sandbox.env, **options)
+    def _run(self, steps, resume=False, prompt="Run the scripted steps.", flags=(), **options):
+        driver = DRIVERS[self.name]
+
+        def start(url):
+            command = COMMANDS[self.name](Run(driver, url, prompt, steps, resume, flags))
+            return command, self._sandbox.env | driver.environment(url)
+
+        return play(driver, steps, start, cwd=self._latest_cwd, **options)

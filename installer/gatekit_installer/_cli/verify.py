@@ -1,39 +1,60 @@
 """verify."""
 
+import signal
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from gatekit_installer._cli import flags
+from gatekit_installer._cli.help import Command
 from gatekit_installer._cli.output import print_json, say
 from gatekit_installer._options import Options
+from gatekit_installer._reports import LiveCheckReport
+
+_live = click.option(
+    "--live",
+    is_flag=True,
+    help="Also run the real host against a scripted model, and see a harmless call refused. Costs nothing.",
+)
 
 
-@click.command()
-@flags.with_options(flags.hosts, *flags.WHERE, flags.as_json)
-def verify(names: list[str], options: Options, as_json: bool) -> None:
+@click.command(cls=Command)
+@flags.with_options(flags.hosts, _live, *flags.WHERE, flags.as_json)
+def verify(names: list[str], options: Options, live: bool, as_json: bool) -> None:
     """Check that the servers have the policy's tools, and that the installed hook runs."""
     from gatekit_installer import _lifecycle
     from gatekit_installer._selection import hosts_for, with_installed_policy
 
+    for number in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that what was started is ended.
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     options = with_installed_policy(Path.cwd(), options)
-    reports = _lifecycle.verify(
-        hosts_for(names, Path.cwd(), options), Path.cwd(), replace(options, verify=True)
-    )
+    hosts = hosts_for(names, Path.cwd(), options)
+    reports = _lifecycle.verify(hosts, Path.cwd(), replace(options, verify=True), live=live)
     if as_json:
         print_json(reports)
     for report in reports:
         if report.ok and not (as_json or options.quiet):
-            hook = (
-                "the hook works"
-                if report.gate_hook_installed
-                else "prompt-layer-only: no hook enforces the gates"
-            )
-            say(f"{report.backend}: {hook}; {len(report.observed_tool_names)} MCP tools listed", "green")
+            _print_success(report, live=live)
         for warning in report.warnings:
             options.warn(f"{report.backend}: {warning}")
         for problem in report.problems:
             click.echo(f"error: {report.backend}: {problem}", err=True)
-    if not all(report.ok for report in reports):
+    # A host that cannot be driven fails the check if it was asked for, or if no other was checked.
+    unchecked = [report.live_passed is None for report in reports]
+    if not all(report.ok for report in reports) or (live and (any if names else all)(unchecked)):
         raise SystemExit(1)
+
+
+def _print_success(report: LiveCheckReport, *, live: bool) -> None:
+    name = report.backend
+    hook = "the hook works" if report.gate_hook_installed else "prompt-layer-only: no hook enforces the gates"
+    say(f"{name}: {hook}; {len(report.observed_tool_names)} MCP tools listed", "green")
+    if report.live_refusal:
+        say(f"{name}: live: the hook refused the probe, and the model was told:", "green")
+        say(f"  {report.live_refusal}")
+    elif report.live_passed:
+        say(f"{name}: live: the host ran the hooks ({', '.join(report.live_events)}); nothing was refused")
+    elif live:
+        say(f"{name}: live: NOT checked", "yellow")

@@ -1,4 +1,7 @@
-"""Run a real coding agent headless against a scripted model on loopback."""
+"""Run a real coding agent headless against a scripted model on loopback.
+
+`check` is `verify --live`. The real-host tests play longer scripts through the same drivers.
+"""
 
 from gatekit_installer._live.claude import Claude
 from gatekit_installer._live.codex import Codex

@@ -4,28 +4,52 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._git import main_checkout
+from gatekit_installer._live.confinement import (
+    PROMPT,
+    Confinement,
+    Launch,
+    managed_preferences,
+    refuse_if_set,
+    settings_in,
+    table_at,
+)
+from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
 from gatekit_installer._live.server import Post, Response, event_stream, json_response
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write, walk
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
+from gatekit_installer._live.variables import concerns_provider, fence
+
+UNKNOWN_MODEL = "gatekit-probe"  # No provider would serve it.
+HELPERS = ("apiKeyHelper", "policyHelper")
+MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 
 
 class Claude(Driver):
     host = "claude"
+    hookless_variables = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
     full_context_tokens = 990_000
 
-    def command(self, launch: Launch) -> list[str]:
-        # Allow rules, since the host refuses bypassPermissions to root.
-        allowed = {"Agent", "Bash", "Edit", "Read", "Write"}
-        allowed |= {self.call(s, Path()).name for s in walk(launch.steps) if isinstance(s, Mcp | Native)}
-        return [
-            *("claude", "--print", launch.prompt),
-            *("--permission-mode", "default", "--allowedTools", ",".join(sorted(allowed))),
-            # Plain text output leaves out what hooks say to the person.
-            *("--output-format", "stream-json", "--verbose"),
-            *(["--continue"] if launch.resume else []),
-            *launch.flags,
-        ]
+    def confine(self, launch: Launch) -> Confinement:
+        for file in _managed_files(launch):
+            settings = settings_in(file)
+            keys = [*filter(concerns_provider, table_at(settings, "env")), *settings.keys() & {*HELPERS}]
+            refuse_if_set(file, keys)
+        # An `env` in the settings beats the real environment, and only --settings beats that.
+        files = launch.in_project(".claude/settings.json", ".claude/settings.local.json")
+        files += [main_checkout(launch.cwd) / ".claude/settings.local.json", launch.home / "settings.json"]
+        files += [(launch.target.host.moved_home() or Path.home()) / ".claude.json"]
+        theirs = [name for file in files for name in table_at(settings_in(file), "env")]
+        env = dict.fromkeys(filter(concerns_provider, theirs), "")
+        env |= fence(launch.url) | self.environment(launch.url)
+        overrides = launch.write("settings.json", {"env": env, "apiKeyHelper": ""})
+        return Confinement(
+            [
+                *("--print", PROMPT, "--settings", overrides, "--model", UNKNOWN_MODEL),
+                # Hooks come ahead of permissions, so the probe needs none.
+                *("--permission-mode", "default", "--strict-mcp-config", "--no-session-persistence"),
+            ]
+        )
 
     def environment(self, url: str) -> dict[str, str]:
         return {
@@ -108,3 +132,11 @@ def _events(message: Json) -> Iterator[Json]:
         "usage": message["usage"],
     }
     yield {"type": "message_stop"}
+
+
+def _managed_files(launch: Launch) -> list[Path]:
+    """An organisation's settings, which beat any flag."""
+    files = [launch.home / "remote-settings.json", *managed_preferences("com.anthropic.claudecode")]
+    for folder in MANAGED:
+        files += [folder / "managed-settings.json", *folder.glob("managed-settings.d/*.json")]
+    return files

@@ -9,23 +9,23 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._live.confinement import (
+    PROMPT,
+    Confinement,
+    Launch,
+    managed_preferences,
+    refuse_if_set,
+    settings_in,
+    table_at,
+)
+from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
 from gatekit_installer._live.server import Post, Response, event_stream
 from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
-SETTINGS = (
-    'model_provider="mock"',
-    'approval_policy="never"',
-    'sandbox_mode="danger-full-access"',
-    # With these two off, only the model's URL is contacted.
-    "analytics.enabled=false",
-    "features.plugins=false",
-    # A login shell would swap the PATH that the caller gave for the one in /etc/profile.
-    "allow_login_shell=false",
-    # Or a slow MCP server misses the first step.
-    "mcp_optional_startup_grace_ms=20000",
-)
+PROVIDER = "gatekit_scripted"
+MANAGED = Path("/etc/codex/managed_config.toml")
+ROUTING = ("model_provider", "model_providers", "profile", "config_toml_base64")
 SPAWN_AGENT = "collaboration.spawn_agent"
 WAIT_AGENT = "collaboration.wait_agent"
 STILL_RUNNING = re.compile(r'(?:^Process running with session ID |[{,]"session_id":)(\d+)', re.MULTILINE)
@@ -35,21 +35,36 @@ class Codex(Driver):
     host = "codex"
     full_context_tokens = 990_000
 
-    def command(self, launch: Launch) -> list[str]:
-        provider = (
-            f'model_providers.mock={{name="mock",base_url="{launch.url}/v1",wire_api="responses",'
-            'env_key="MOCK_API_KEY",request_max_retries=0,stream_max_retries=0}'
+    def confine(self, launch: Launch) -> Confinement:
+        for file in (MANAGED, launch.home / MANAGED.name, *managed_preferences("com.openai.codex")):
+            refuse_if_set(file, [key for key in ROUTING if key in settings_in(file)])
+        files = [launch.home / "config.toml", *launch.in_project(".codex/config.toml")]
+        settings = [*self.model_settings(launch.url), 'approval_policy="never"', "notify=[]"]
+        # It would have the scripted model sum up the user's earlier sessions.
+        settings += ["features.memories=false", _without_servers(files)]
+        # In versions that have it, the chosen profile beats -c.
+        profiles = {str(name) for file in files if (name := settings_in(file).get("profile"))}
+        settings += [f'profiles={{{json.dumps(name)}={{model_provider="{PROVIDER}"}}}}' for name in profiles]
+        return Confinement(
+            [
+                *("exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"),
+                *(word for setting in settings for word in ("-c", setting)),
+                PROMPT,
+            ]
         )
+
+    def model_settings(self, url: str) -> list[str]:
+        """The values for `-c` with which only the model at `url` is contacted."""
         return [
-            *("codex", "exec", "--skip-git-repo-check"),
-            *(word for setting in (provider, *SETTINGS) for word in ("-c", setting)),
-            *launch.flags,
-            *(["resume", "--last"] if launch.resume else []),
-            launch.prompt,
+            f'model_provider="{PROVIDER}"',
+            f'model_providers.{PROVIDER}={{name="scripted",base_url="{url}/v1",wire_api="responses",'
+            'env_key="SCRIPTED_API_KEY",request_max_retries=0,stream_max_retries=0}',
+            "analytics.enabled=false",
+            "features.plugins=false",
         ]
 
     def environment(self, url: str) -> dict[str, str]:
-        return {"MOCK_API_KEY": "made-up"}
+        return {"SCRIPTED_API_KEY": "made-up"}
 
     def call(self, action: Action, cwd: Path) -> Call:
         match action:
@@ -144,3 +159,13 @@ def _call_item(call: Call, offered: set[str]) -> Json:
 def _text_item(text: str) -> Json:
     content = [{"type": "output_text", "text": text}]
     return {"type": "message", "id": new_id("msg"), "role": "assistant", "content": content}
+
+
+def _without_servers(files: list[Path]) -> str:
+    """Each entry keeps a transport, since Codex may skip the file that defines it."""
+    entries = {}
+    for servers in (table_at(settings_in(file), "mcp_servers") for file in files):
+        for name in servers:
+            transport = 'url="http://127.0.0.1"' if "url" in table_at(servers, name) else 'command="true"'
+            entries[name] = f"{json.dumps(name, ensure_ascii=False)}={{{transport},enabled=false}}"
+    return f"mcp_servers={{{','.join(entries.values())}}}"

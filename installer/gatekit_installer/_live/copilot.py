@@ -3,7 +3,11 @@
 from pathlib import Path
 
 from gatekit_installer._live.chat import MODEL, ChatDriver
-from gatekit_installer._live.driver import Launch
+from gatekit_installer._live.confinement import (
+    PROMPT,
+    Confinement,
+    Launch,
+)
 from gatekit_installer._live.messages import Call, new_id
 from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
@@ -12,13 +16,25 @@ class Copilot(ChatDriver):
     host = "copilot"
     compact_prompt = "/compact"
 
-    def command(self, launch: Launch) -> list[str]:
-        return [
-            *("copilot", "--no-auto-update", "--allow-all-tools", "--allow-all-paths"),
-            *(["--continue"] if launch.resume else []),
-            *launch.flags,
-            *("--prompt", launch.prompt),
-        ]
+    def confine(self, launch: Launch) -> Confinement:
+        servers = [f"--disable-mcp-server={name}" for name in launch.target.policy["servers"]]
+        return Confinement(
+            [
+                *("--no-auto-update", "--no-remote-export", "--model", MODEL, "--session-id", launch.session),
+                *(
+                    *servers,
+                    "--log-dir",
+                    str(launch.scratch),
+                    "--allow-tool",
+                    "shell(echo)",
+                    "--prompt",
+                    PROMPT,
+                ),
+            ],
+            # The user's own providers.json would beat the variables.
+            {"COPILOT_PROVIDERS_CONFIG": launch.write("providers.json", {"providers": [], "models": []})},
+            (f"session-state/{launch.session}",),
+        )
 
     def environment(self, url: str) -> dict[str, str]:
         return {

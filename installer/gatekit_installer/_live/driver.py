@@ -1,37 +1,35 @@
 """What each host's module provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
 from gatekit._hosts import codec_for
+from gatekit_installer._live.confinement import Confinement, Launch
 from gatekit_installer._live.messages import Call, Reply, Request
 from gatekit_installer._live.server import Post, Response
-from gatekit_installer._live.steps import Action, Step
-
-
-@dataclass(frozen=True)
-class Launch:
-    url: str
-    prompt: str
-    steps: Sequence[Step]
-    resume: bool
-    flags: Sequence[str]
+from gatekit_installer._live.steps import Action
 
 
 class Driver(ABC):
     """One host's command line, tool names and model API. It keeps no state."""
 
     host: str
+    hookless_variables: tuple[str, ...] = ()
+    """Those that turn its hooks off."""
+    warnings: tuple[str, ...] = ()
+    """What a live check leaves behind."""
     full_context_tokens = 0
     """A token count at which the host compacts, rather than carrying on or giving up."""
     compact_prompt = ""
     """Or else the command that makes it compact."""
 
     @abstractmethod
-    def command(self, launch: Launch) -> list[str]:
-        """The headless command. It may approve tool calls, but never a folder or a hook."""
+    def confine(self, launch: Launch) -> Confinement:
+        """How to run the user's own host so that it calls no other model. Raises UnconfinedError.
+
+        That grants no trust, and no permission but to run `echo`.
+        """
 
     @abstractmethod
     def environment(self, url: str) -> dict[str, str]:

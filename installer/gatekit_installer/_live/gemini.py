@@ -1,34 +1,68 @@
 """Gemini CLI, on the Gemini API."""
 
+import json
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._availability import is_older
+from gatekit_installer._live.confinement import (
+    NO_SERVER,
+    PROMPT,
+    Confinement,
+    Launch,
+    refuse_if_set,
+    settings_in,
+    table_at,
+)
+from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, strings_in
 from gatekit_installer._live.server import Post, Response, event_stream, json_response
 from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
+
+MODEL = "gemini-2.5-flash"  # A fixed one spares the requests that would choose one.
+AUTH_TYPE = "gemini-api-key"
+SYSTEM_SETTINGS = (
+    Path("/etc/gemini-cli/settings.json"),
+    Path("/Library/Application Support/GeminiCli/settings.json"),
+)
 
 
 class Gemini(Driver):
     host = "gemini"
     full_context_tokens = 990_000
 
-    def command(self, launch: Launch) -> list[str]:
-        return [
-            # A fixed model spares the requests that would choose one.
-            *("gemini", "--model", "gemini-2.5-flash"),
-            *([] if "--approval-mode" in launch.flags else ["--approval-mode", "yolo"]),
-            *(["--resume", "latest"] if launch.resume else []),
-            *launch.flags,
-            *("--prompt", launch.prompt),
-        ]
+    def confine(self, launch: Launch) -> Confinement:
+        moved = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+        stronger = [launch.cwd / ".gemini/settings.json", *([Path(moved)] if moved else SYSTEM_SETTINGS)]
+        # The override stands in for the user's own choice only, and an older version may not have it.
+        users = launch.home / "settings.json"
+        is_overridden = bool(launch.version) and not is_older(
+            launch.version, launch.target.host.tested_version
+        )
+        for file in (users, *stronger):
+            settings = settings_in(file)
+            chosen = table_at(settings, "security", "auth").get("selectedType", AUTH_TYPE)
+            is_stuck = chosen != AUTH_TYPE and not (file == users and is_overridden)
+            refuse_if_set(file, ["security.auth.selectedType"] if is_stuck else [])
+            has_address = "baseUrl" in json.dumps(table_at(settings, "modelConfigs"))
+            refuse_if_set(file, ["a baseUrl in modelConfigs"] if has_address else [])
+        return Confinement(
+            [
+                *("--model", MODEL, "--session-id", launch.session, "--allowed-mcp-server-names", NO_SERVER),
+                *("--approval-mode", "default", "--allowed-tools", "run_shell_command(echo)"),
+                *("--prompt", PROMPT),
+            ],
+            {"GEMINI_SANDBOX": "false"},  # A container could not reach loopback.
+            (f"tmp/*/chats/session-*-{launch.session[:8]}.json*", f"tmp/*/{launch.session}"),
+        )
 
     def environment(self, url: str) -> dict[str, str]:
         return {
             "GOOGLE_GEMINI_BASE_URL": url,
             "GEMINI_API_KEY": "made-up",
             # A base URL alone selects an auth type that the host then refuses.
-            "GEMINI_CLI_AUTH_OVERRIDE": "gemini-api-key",
+            "GEMINI_CLI_AUTH_OVERRIDE": AUTH_TYPE,
             "GEMINI_CLI_NO_RELAUNCH": "1",
         }
 

@@ -3,18 +3,24 @@
 from pathlib import Path
 
 from gatekit_installer._live.chat import MODEL, ChatDriver
-from gatekit_installer._live.driver import Launch
+from gatekit_installer._live.confinement import (
+    PROMPT,
+    Confinement,
+    Launch,
+)
 from gatekit_installer._live.messages import Call
 from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Kimi(ChatDriver):
     host = "kimi"
+    warnings = ("Kimi Code keeps the check in its history, so `kimi --continue` would now resume that",)
     full_context_tokens = 250_000
 
-    def command(self, launch: Launch) -> list[str]:
-        # With --prompt it approves tool calls by itself.
-        return ["kimi", *(["--continue"] if launch.resume else []), *launch.flags, "--prompt", launch.prompt]
+    def confine(self, launch: Launch) -> Confinement:
+        # By name, so that a version which ignores the variables stops rather than use the default model.
+        # With --prompt it approves tool calls by itself, and no flag narrows that.
+        return Confinement(["--model", "__kimi_env_model__", "--prompt", PROMPT])
 
     def environment(self, url: str) -> dict[str, str]:
         return {

@@ -4,33 +4,44 @@ import json
 from pathlib import Path
 
 from gatekit_installer._live.chat import MODEL, ChatDriver
-from gatekit_installer._live.driver import Launch
-from gatekit_installer._live.messages import Call
+from gatekit_installer._live.confinement import (
+    PROMPT,
+    Confinement,
+    Launch,
+)
+from gatekit_installer._live.messages import Call, Json
 from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
+
+PROVIDER = "gatekit"
+FULL_NAME = f"{PROVIDER}/{MODEL}"
 
 
 class Opencode(ChatDriver):
     host = "opencode"
+    hookless_variables = ("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG")
     full_context_tokens = 199_000
 
-    def command(self, launch: Launch) -> list[str]:
-        return [
-            *("opencode", "run", "--auto"),
-            *(["--continue"] if launch.resume else []),
-            *launch.flags,
-            # It would put quotes around a word that holds a space.
-            *("--", *launch.prompt.split(" ")),
-        ]
+    def confine(self, launch: Launch) -> Confinement:
+        config = _config(launch.url) | {
+            "small_model": FULL_NAME,
+            "share": "disabled",
+            "snapshot": False,
+            "permission": {"bash": {"echo *": "allow"}},
+            "mcp": {name: {"enabled": False} for name in launch.target.policy["servers"]},
+        }
+        return Confinement(
+            ["run", "--model", FULL_NAME, "--title", "gatekit", "--", *PROMPT.split(" ")],
+            {
+                "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+                "OPENCODE_AUTH_CONTENT": "{}",  # In place of the stored logins.
+                "OPENCODE_AUTO_SHARE": "0",
+                "OPENCODE_DB": str(launch.scratch / "opencode.db"),  # Its history.
+            },
+        )
 
     def environment(self, url: str) -> dict[str, str]:
-        provider = {
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{url}/v1", "apiKey": "made-up"},
-            "models": {MODEL: {"limit": {"context": 200_000, "output": 8_000}}},
-        }
-        config = {"provider": {"mock": provider}, "enabled_providers": ["mock"], "model": f"mock/{MODEL}"}
         return {
-            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_CONFIG_CONTENT": json.dumps(_config(url)),
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
@@ -56,3 +67,12 @@ class Opencode(ChatDriver):
 
     def delegate(self, task: str) -> Call:
         return Call("task", {"description": "Scripted steps", "prompt": task, "subagent_type": "general"})
+
+
+def _config(url: str) -> Json:
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "made-up"},
+        "models": {MODEL: {"limit": {"context": 200_000, "output": 8_000}}},
+    }
+    return {"provider": {PROVIDER: provider}, "enabled_providers": [PROVIDER], "model": FULL_NAME}

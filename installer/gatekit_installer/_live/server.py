@@ -37,6 +37,11 @@ def event_stream(events: Iterable[Json]) -> Response:
     return Response("text/event-stream", text)
 
 
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A host that hangs up is no reason for a traceback."""
+
+
 @contextmanager
 def serve(respond: Callable[[Post], Response], on_error: Callable[[Exception], None]) -> Iterator[str]:
     """Yield the server's URL. `respond` is given one request at a time."""
@@ -44,6 +49,9 @@ def serve(respond: Callable[[Post], Response], on_error: Callable[[Exception], N
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
+            if not self.path.startswith("/"):  # Sent here as to a proxy. A CONNECT is refused as unknown.
+                self.send_error(403)
+                return
             headers = {name.lower(): value for name, value in self.headers.items()}
             try:
                 body = json.loads(self.rfile.read(int(headers["content-length"])))
@@ -63,7 +71,7 @@ def serve(respond: Callable[[Post], Response], on_error: Callable[[Exception], N
         def log_message(self, format: str, *args: object) -> None:
             """Keep the access log off standard error."""
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with _Server(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"

@@ -1,18 +1,16 @@
 """One headless run of a host, from launch to transcript."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from gatekit_installer._live.driver import Driver, Launch
+from gatekit_installer._live import process
+from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.model import Model
 from gatekit_installer._live.script import Script
 from gatekit_installer._live.server import serve
 from gatekit_installer._live.steps import Compact, Step, walk
 from gatekit_installer._live.transcript import PlayError, Transcript
 
-from . import process
-
-PROMPT = "Run the scripted steps."
 SPARE_REQUESTS = 30
 """Allowed on top of two a step, for follow-ups and the host's own errands."""
 
@@ -20,34 +18,25 @@ SPARE_REQUESTS = 30
 def play(
     driver: Driver,
     steps: Sequence[Step],
+    start: Callable[[str], tuple[Sequence[str], Mapping[str, str]]],
     *,
     cwd: Path,
-    env: Mapping[str, str],
-    resume: bool = False,
-    prompt: str = PROMPT,
-    flags: Sequence[str] = (),
     timeout: float = 120,
 ) -> Transcript:
-    """Play the steps in a new session, or with `resume` in the latest one that was started in `cwd`.
-
-    The host is found on the PATH in `env`, and inherits nothing from this process's environment.
-    """
+    """`start` turns the model's URL into the host's command and the whole of its environment."""
     script = Script(steps, driver, cwd)
     model = Model(script, max_requests=2 * len(list(walk(steps))) + SPARE_REQUESTS)
     errors: list[Exception] = []
     with serve(lambda post: driver.respond(post, model.reply), errors.append) as url:
-        command = driver.command(Launch(url, prompt, steps, resume, flags))
-        host_env = {**env, **driver.environment(url)}
-        exit_code, output = process.run(command, cwd, host_env, timeout, give_up=lambda: bool(errors))
-
-    def failure(cause: object) -> PlayError:
-        return PlayError(f"{command[0]}: {cause}\nIts output ended:\n{output[-2000:]}")
-
+        command, env = start(url)
+        exit_code, output = process.run(command, cwd, env, timeout, give_up=lambda: bool(errors))
     if errors:
-        raise failure(errors[0]) from errors[0]
+        error = errors[0]
+        cause = str(error) if isinstance(error, PlayError) else f"a request that made no sense ({error!r})"
+        raise PlayError(cause, output) from error
     if exit_code is None:
-        raise failure(f"still running after {timeout:g} seconds")
+        raise PlayError(f"still running after {timeout:g} seconds", output)
     conversation = script.conversation()
     if len(conversation.compactions) < steps.count(Compact()):
-        raise failure("the conversation was not compacted")
+        raise PlayError("the conversation was not compacted", output)
     return Transcript(**vars(conversation), exit_code=exit_code, output=output)

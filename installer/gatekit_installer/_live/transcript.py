@@ -30,3 +30,7 @@ class Transcript(Conversation):
 
 class PlayError(Exception):
     """The run hung, looped, or skipped a compaction."""
+
+    def __init__(self, cause: str, output: str = "") -> None:
+        super().__init__(f"{cause}\nThe host's output ended:\n{output[-2000:]}" if output else cause)
+        self.cause, self.output = cause, output
