@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test test-hosts lint bench docs
 
 demo: .venv/.installed
-	$(BIN)/python examples/demo.py
+	@$(BIN)/gatekit demo
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto -m 'not real_host'

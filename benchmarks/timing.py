@@ -9,10 +9,12 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+from tests.support.agent import encode
+
 # A child's peak memory starts from its parent's, so a small process has to be the parent.
 _PEAK = """
 import posix, sys
-print(posix.wait4(posix.posix_spawn(sys.argv[1], sys.argv[1:], posix.environ), 0)[2][2])
+print("", posix.wait4(posix.posix_spawn(sys.argv[1], sys.argv[1:], posix.environ), 0)[2][2])
 """
 
 
@@ -55,7 +57,7 @@ class Process:
     def peak_megabytes(self):
         measured = Process("", [sys.executable, "-I", "-S", "-c", _PEAK, *self.argv], self.env, self.stdin)
         measured.once()
-        peak = int(measured.output.rpartition(b"}")[2])
+        peak = int(measured.output.split()[-1])
         return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
     @property
@@ -68,6 +70,12 @@ class Process:
                 self._ours.sendall(self.stdin)
             except OSError:
                 return  # It answered without reading everything.
+
+
+def hook_process(label, agent, payload):
+    (command,) = agent.commands(payload["hook_event_name"], payload["tool_name"])
+    argv = [shutil.which(agent.shell_program), "-c", command]
+    return Process(label, argv, agent.sandbox.env | agent.env(), encode(payload))
 
 
 def empty_shell(program, env):

@@ -1,5 +1,6 @@
 """Rewrites the parts of the manual that come from the code. With --check, fails if any is out of date."""
 
+import json
 import os
 import re
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from gatekit._event import POST_TOOL, PRE_TOOL, PROMPT, SESSION_START, TOOL_KINDS
 from gatekit_installer._hosts import BUILT_IN, Host
+from gatekit_installer._schema import SCHEMA
 from gatekit_installer._target import Target
 
 DOCS = Path(__file__).parent
@@ -17,6 +19,7 @@ FEATURES = {
     "in a project": "In a project",
     "servers": "`[mcp.*]`",
     "mcp": "`mcp` matchers",
+    "search or web": "`tool` is `*`, `search` or `web`",
     "until": "`until`",
     "until command": "`until` a command",
     "until mcp": "`until` an MCP tool",
@@ -94,7 +97,10 @@ def hosts_page() -> str:
 def main() -> None:
     os.environ.clear()
     os.environ["HOME"] = HOME
-    for file, text in {DOCS / "hosts.md": hosts_page()}.items():
+    for file, text in {
+        DOCS / "hosts.md": hosts_page(),
+        DOCS / "gatekit.schema.json": json.dumps(SCHEMA, indent=2) + "\n",
+    }.items():
         if "--check" not in sys.argv:
             file.write_text(text)
         elif file.read_text() != text:

@@ -111,7 +111,7 @@ def _scene_for(install: Install, policy: "Policy", codec: Codec, event: Event) -
     if codec.host != install.host:
         from gatekit import _guests
 
-        if _guests.has_own_hooks(codec.host, install):
+        if _guests.has_own_hooks(codec, install, event):
             return None
         _guests.reword_for(codec.host, policy)
     if codec.has_child_sessions and event.session:

@@ -3,10 +3,15 @@
 from _blake2 import blake2s
 
 from gatekit import _files, _json
+from gatekit._event import SESSION_START, STOP, Event
+from gatekit._family import root_session
 from gatekit._install import Install
+from gatekit._refusals import judge
+from gatekit._session import session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gatekit._hosts import Codec
     from gatekit._scene import Scene
     from gatekit._types import Policy
 
@@ -14,8 +19,15 @@ _MOST_REMEMBERED = 32
 _NO_CALL = "event"  # Such events may truly recur word for word, so only the latest is remembered.
 
 
-def has_own_hooks(guest: str, install: Install) -> bool:
-    return bool(_files.stat(Install(install.name, guest, install.scope, install.root).file(".sh")))
+def has_own_hooks(guest: "Codec", install: Install, event: Event) -> bool:
+    """Installed is not enough: hosts load hooks at the start, and git may ignore their config."""
+    own = Install(install.name, guest.host, install.scope, install.root)
+    if not _files.stat(own.file(".sh")):
+        return False
+    session = root_session(own, event) if guest.has_child_sessions else event.session
+    return event.kind == SESSION_START or bool(
+        _files.stat(session_path(own.sessions_folder(), own.host, session))
+    )
 
 
 def reword_for(guest: str, policy: "Policy") -> None:
@@ -33,6 +45,8 @@ def repeat_verdict(scene: "Scene") -> bool:
     if verdict:
         decision, _, reason = verdict.partition(" ")
         scene.answer.refuse(decision, reason)
+    elif scene.event.kind == STOP:  # It may be a later stop that reads the same.
+        judge(scene, None)
     return True
 
 

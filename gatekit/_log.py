@@ -1,4 +1,4 @@
-"""The decision log: a JSON line for each refusal, opening, lift and error. No arguments, no prompts."""
+"""The decision log: a JSON line for each refusal, opening, lift and error. No contents, no prompts."""
 
 import posix
 import time

@@ -24,7 +24,7 @@ def play(scene: Scene, problem: str) -> None:
         if not _save(scene):
             # Judge again, now that the session has a fault: a stop that was not counted could loop.
             scene.answer.clear()
-            _advance(scene)
+            advance(scene)
     if session.fault and not any(session.fault in notice for notice in scene.answer.notices):
         scene.answer.announce(f"gatekit: {session.fault}.")
         scene.log("error", "", session.fault)
@@ -39,18 +39,18 @@ def play(scene: Scene, problem: str) -> None:
 def _advance_once(scene: Scene) -> bool:
     """False for a payload that a guest has sent before."""
     if scene.codec.host == scene.install.host:
-        _advance(scene)
+        advance(scene)
         return True
     from gatekit import _guests
 
     if _guests.repeat_verdict(scene):
         return False
-    _advance(scene)
+    advance(scene)
     _guests.remember_verdict(scene)
     return True
 
 
-def _advance(scene: Scene) -> None:
+def advance(scene: Scene) -> None:
     kind, call = scene.event.kind, scene.event.call
     acts = scene.acts_of(call) if call else None
     if kind in (PRE_TOOL, STOP):

@@ -82,6 +82,8 @@ def noted_openers(gate: "Gate", requirement: "Requirement", codec: "Codec") -> "
 
 def _after_call(scene: "Scene", acts: Acts) -> None:
     notes = scene.take_notes(acts.call)
+    if scene.codec.never_ran(scene.event):
+        return
     if "folder" in notes and scene.tree_of(notes["folder"]) != scene.tree_of(acts.folder):
         notes = {}  # It ran in another worktree than the host had shown, so these are of the wrong files.
     for gate in scene.policy["gates"]:
@@ -114,7 +116,7 @@ def _settle(
         _take_back(scene, gate, requirement, openers)
     if outcome != SUCCEEDED:
         return why
-    doubts = [_doubt(scene, requirement, acts, matcher, act) for matcher, act in openers]
+    doubts = [doubt_about(scene, requirement, acts, matcher, act) for matcher, act in openers]
     if all(doubts):
         return doubts[0]
     act = openers[doubts.index("")][1]
@@ -131,7 +133,7 @@ def _settle(
     return ""
 
 
-def _doubt(scene: "Scene", requirement: "Requirement", acts: Acts, matcher: "Matcher", act: Act) -> str:
+def doubt_about(scene: "Scene", requirement: "Requirement", acts: Acts, matcher: "Matcher", act: Act) -> str:
     """Why the call's success does not prove this act's, on the files as they were when it began."""
     if not (command := act.command):
         return ""

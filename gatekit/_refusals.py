@@ -42,7 +42,7 @@ def _objection(scene: Scene, gate: "Gate", acts: Acts | None) -> tuple[str, dict
         if missing := lacks(scene, gate, acts, act):
             folder = (act and act.folder) or scene.cwd
             if folder not in applies:
-                applies[folder] = _applies(scene, gate, folder)
+                applies[folder] = scene.applies(gate, folder)
             if applies[folder]:
                 return _subject(act), missing
     if blocked:
@@ -110,14 +110,6 @@ def _neighbours_gates(scene: Scene) -> "list[Gate]":
         except CannotJudgeError:
             continue  # Its own hook reports that.
     return gates
-
-
-def _applies(scene: Scene, gate: "Gate", folder: str) -> bool:
-    if not gate["when"]:
-        return True
-    from gatekit._commands import ask_condition
-
-    return ask_condition(scene, gate, folder)
 
 
 def _enforce(scene: Scene, gate: "Gate", subject: str, missing: dict[str, str]) -> None:

@@ -3,6 +3,7 @@
 from gatekit import _json
 from gatekit._acts import Acts
 from gatekit._event import PRE_TOOL, Answer, Call, Event
+from gatekit._mask import for_log
 from gatekit._paths import Project, absolute
 
 TYPE_CHECKING = False
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from gatekit._hosts import Codec
     from gatekit._install import Install
     from gatekit._session import Session, State
-    from gatekit._types import Policy
+    from gatekit._types import Gate, Policy
     from gatekit._watch import Watched
 
 _MOST_RUNNING = 64
@@ -59,9 +60,17 @@ class Scene:
     def is_clean(self, tree: str, globs: list[str]) -> bool:
         return self._watching(tree, globs).is_clean()
 
+    def applies(self, gate: "Gate", folder: str) -> bool:
+        if not gate["when"]:
+            return True
+        from gatekit._commands import ask_condition
+
+        return ask_condition(self, gate, folder)
+
     def log(self, what: str, gate: str, detail: str = "") -> None:
-        tool = self.event.call.native if self.event.call else ""
-        self.logged.append({"what": what, "gate": gate, "tool": tool, "detail": detail})
+        call = self.event.call
+        tool, shown = (call.native, for_log(call, self.cwd)) if call else ("", "")
+        self.logged.append({"what": what, "gate": gate, "tool": tool, "call": shown, "detail": detail})
 
     def report_error(self, gate: str, cause: str) -> None:
         self.log("error", gate, cause)

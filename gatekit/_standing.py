@@ -26,6 +26,10 @@ def lacks(scene: "Scene", gate: "Gate", acts: Acts | None = None, act: Act | Non
     return found
 
 
+def standing_of(scene: "Scene", gate: "Gate") -> str:
+    return "lifted" if gate["name"] in scene.state.lifted else "shut" if lacks(scene, gate) else "open"
+
+
 def baseline_key(gate: "Gate", requirement: "Requirement") -> str:
     return f"{gate['name']}:{' '.join(requirement['watch'])}"
 

@@ -3,12 +3,15 @@
 import itertools
 import json
 import re
+import shlex
 import sys
 
 import pytest
 
 from gatekit._policy import compile_policy
+from gatekit_installer._cli import cli
 from gatekit_installer._hosts import BUILT_IN
+from gatekit_installer._starter.recipes import RECIPES
 from tests.support import manual
 from tests.support.agent import AGENTS
 from tests.support.policies import CLASSIFY_FIRST
@@ -60,3 +63,34 @@ def test_the_hosts_declare_the_versions_that_the_tests_run():
     pins = json.loads((ROOT / "tests/hosts/package.json").read_text())["dependencies"]
     tested = [host for host in BUILT_IN.values() if host.tested_version]
     assert {host.install_hint.split()[-1]: host.tested_version for host in tested} == pins
+
+
+@pytest.mark.parametrize(
+    "source", [each for each in blocks("toml") if "[[test]]" in each], ids=itertools.count()
+)
+def test_scenarios_pass(sandbox, source):
+    sandbox.write("gatekit.toml", source)
+    sandbox.gatekit("test")
+
+
+@pytest.mark.parametrize("session", blocks("console"), ids=itertools.count())
+def test_a_console_shows_what_is_printed(sandbox, session):
+    sandbox.python_project()
+    sandbox.install(blocks("toml")[0], "claude")
+    command, _, output = session.partition("\n")
+    assert sandbox.gatekit(*shlex.split(command)[2:]).stdout.startswith(output)
+
+
+def test_every_command_line_parses():
+    lines = [line for block in blocks("sh") for line in block.splitlines()]
+    lines += [span for page in PAGES for span in re.findall(r"`(gatekit [a-z]+ [^`]*)`", page.read_text())]
+    commands = [words for line in lines if (words := shlex.split(line, comments=True))[:1] == ["gatekit"]]
+    assert len(commands) > 10
+    for _, name, *words in commands:
+        if "cannot" not in name and not any(word.isupper() for word in words):
+            cli.commands[name].make_context(name, words)
+
+
+def test_every_command_and_recipe_is_in_the_manual():
+    page = (ROOT / "docs/commands.md").read_text()
+    assert [name for name in (*cli.commands, *RECIPES) if f"`{name}" not in page] == []

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
 from tests.support.agent import AGENTS
@@ -45,7 +44,7 @@ def test_clumsies(gated, sandbox):
 def test_the_demo(sandbox):
     (sandbox.bin / "make").symlink_to(shutil.which("make"))
     before = sandbox.snapshot()
-    done = sandbox.run(sys.executable, EXAMPLES / "demo.py")
+    done = sandbox.gatekit("demo")
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("\nrefused") == 3
     assert sandbox.snapshot() == before

@@ -38,6 +38,7 @@ class Codec:
 
     tools: dict[str, tuple[str, ...]]  # Portable kind -> native names.
     hook_spellings: dict[str, str] = {}  # Native name -> what hooks call it, if that differs.
+    reads_files = True  # Rather than only through its shell.
     content_searches: tuple[str, ...] = ()  # Search tools that also read the file that they are given.
     helpers: tuple[str, ...] = ()  # Tool discovery and subagent return, which `tool = "*"` spares.
 
@@ -114,6 +115,10 @@ class Codec:
     def outcome(self, event: Event, call: Call) -> tuple[str, str]:
         """SUCCEEDED, FAILED or UNKNOWN, and why if the model cannot see that for itself."""
         raise NotImplementedError
+
+    def never_ran(self, event: Event) -> bool:
+        """For a host that also reports the calls that a hook has refused."""
+        return False
 
     def started_in(self, event: Event, call: Call) -> str:
         """The folder of a finished command, where the host tells that only afterwards."""

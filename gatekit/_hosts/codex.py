@@ -24,7 +24,7 @@ class Codex(Codec):
     config_files = (".codex/hooks.json", ".codex/config.toml")
     patch_key = "command"
     mcp_punctuation = "_"
-    shows_folder = False
+    reads_files = shows_folder = False
 
     def is_users_prompt(self, event: Event) -> bool:
         return super().is_users_prompt(event) and not event.prompt.startswith("<hook_prompt")

@@ -79,6 +79,9 @@ class Cursor(Codec):
             return UNKNOWN, "Cursor did not report whether it succeeded"
         return (FAILED if call.kind == "mcp" and result and result.get("isError") else SUCCEEDED), ""
 
+    def never_ran(self, event: Event) -> bool:
+        return event.payload.get("failure_type") == "permission_denied"
+
     def mcp_hook_names(self, server: str = "", tool: str = "") -> list[str]:
         return [f"MCP:{tool or '*'}"]
 

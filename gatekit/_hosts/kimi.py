@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gatekit._hosts.payload import Payload
 
 _LONGEST_NAME = 64
+_EXITED = "Command failed with exit code: "
 
 
 class Kimi(Codec):
@@ -40,13 +41,15 @@ class Kimi(Codec):
         return payload | {"prompt": "\n".join(texts)}
 
     def outcome(self, event: Event, call: Call) -> tuple[str, str]:
-        if event.name == "PostToolUseFailure":  # Also for a call that was refused, and never ran.
-            has_exited = "Command failed with exit code: " in text(table(event.payload, "error"), "message")
-            return (FAILED if has_exited or call.kind != "shell" else UNKNOWN), ""
+        if event.name == "PostToolUseFailure":
+            return (FAILED if _EXITED in _error_of(event) or call.kind != "shell" else UNKNOWN), ""
         output = str(event.payload.get("tool_output"))
         if call.kind == "shell" and (call.arguments.get("run_in_background") or _is_task_report(output)):
             return UNKNOWN, "it went to the background (give it a longer timeout)"
         return SUCCEEDED, ""
+
+    def never_ran(self, event: Event) -> bool:
+        return _error_of(event).startswith("gatekit") and _EXITED not in _error_of(event)
 
     def spell(self, name: str) -> str:
         spelled = super().spell(name)
@@ -66,6 +69,10 @@ class Kimi(Codec):
 
     def context(self, native_event: str, context: str) -> "Payload":
         return {"message": context}
+
+
+def _error_of(event: Event) -> str:
+    return text(table(event.payload, "error"), "message")
 
 
 def _is_task_report(output: str) -> bool:

@@ -1,9 +1,11 @@
 """Reads a `gatekit.toml` and compiles it for one host. Off the hot path: hooks use the cached result."""
 
-from gatekit._policy.compile import compile_policy
+from gatekit._policy.compile import compile_policy, compile_with_scenarios
 from gatekit._policy.matchers import kinds_of
 from gatekit._policy.routes import needs_of, unmet
+from gatekit._policy.scenarios import Scenario, Step
 from gatekit._policy.source import (
+    POLICY_NAME,
     PolicyError,
     decode_source,
     find_policy,
@@ -14,8 +16,12 @@ from gatekit._policy.source import (
 )
 
 __all__ = [
+    "POLICY_NAME",
     "PolicyError",
+    "Scenario",
+    "Step",
     "compile_policy",
+    "compile_with_scenarios",
     "decode_source",
     "find_policy",
     "kinds_of",

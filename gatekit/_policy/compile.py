@@ -8,6 +8,7 @@ from gatekit._hosts import ALIASES, codec_for, host_names
 from gatekit._policy import protect
 from gatekit._policy.gates import digest_of, read_gate, read_timeout
 from gatekit._policy.routes import routes_for, session_events
+from gatekit._policy.scenarios import Scenario, read_scenarios
 from gatekit._policy.source import parse
 from gatekit._policy.table import Table
 
@@ -15,20 +16,47 @@ if TYPE_CHECKING:
     from gatekit._types import Handler, Policy, Server
 
 VERSION = 1
+KEYS = (
+    "version",
+    "name",
+    "hosts",
+    "on_error",
+    "protect",
+    "instructions",
+    "skills",
+    "mcp",
+    "gate",
+    "on",
+    "test",
+)
+SERVER_KEYS, HANDLER_KEYS = ("command", "args", "env", "url", "headers"), ("event", "run", "timeout")
+HANDLER_EVENTS = (SESSION_START, PROMPT, STOP, SESSION_END)
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 # Seconds. A hook that the host times out lets the call through, so ours must end first.
 _OWN_TIME, _LONGEST = 20, 570
 
 
 def compile_policy(source: str, file: str, host: str, command: str = "gatekit") -> "Policy":
     """Raises PolicyError."""
+    return compile_with_scenarios(source, file, host, command)[0]
+
+
+def compile_with_scenarios(
+    source: str, file: str, host: str, command: str
+) -> "tuple[Policy, list[Scenario]]":
     top = Table(parse(source, file), (), source, file)
+    policy = _compile(top, host, command)
+    return policy, read_scenarios(top, [gate["name"] for gate in policy["gates"]])
+
+
+def _compile(top: Table, host: str, command: str) -> "Policy":
     if (version := top.count("version")) not in (None, VERSION):
         top.fail("version", f"this gatekit reads version {VERSION}, not {version}. Upgrade gatekit")
-    top.only("version", "name", "hosts", "on_error", "protect", "instructions", "skills", "mcp", "gate", "on")
+    top.only(*KEYS)
     codec = codec_for(host)
     gates = [read_gate(name, table, codec) for name, table in _named(top.table("gate"), protect.NAMES)]
     if top.flag("protect", default=True):
-        gates += protect.protecting_gates(file, codec, command)
+        gates += protect.protecting_gates(top.file, codec, command)
     servers = {name: _read_server(table) for name, table in _named(top.table("mcp"))}
     handlers = [_read_handler(table) for table in top.tables("on")]
     events = session_events(gates, handlers, codec)
@@ -67,14 +95,14 @@ def _named(group: Table, reserved: tuple[str, ...] = ()) -> list[tuple[str, Tabl
 
 
 def _checked_name(table: Table, key: str, name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", name):
+    if not re.fullmatch(NAME, name):
         rule = 'up to 64 letters, digits, ".", "_" and "-", starting with a letter or digit'
         table.fail(key, f'"{name}" is not a valid name. Use {rule}')
     return name
 
 
 def _read_server(table: Table) -> "Server":
-    table.only("command", "args", "env", "url", "headers")
+    table.only(*SERVER_KEYS)
     if ("command" in table) == ("url" in table):
         table.fail(None, 'a server takes either "command" or "url"')
     for key, owner in (("args", "command"), ("env", "command"), ("headers", "url")):
@@ -89,8 +117,8 @@ def _read_server(table: Table) -> "Server":
 
 
 def _read_handler(table: Table) -> "Handler":
-    table.only("event", "run", "timeout")
+    table.only(*HANDLER_KEYS)
     table.require("event", '"session-start"')
     table.require("run", '"acme bootstrap"')
-    event = table.string("event", among=(SESSION_START, PROMPT, STOP, SESSION_END))
+    event = table.string("event", among=HANDLER_EVENTS)
     return {"event": event, "run": table.string("run"), "timeout": read_timeout(table)}

@@ -12,15 +12,18 @@ from gatekit._policy.table import Table
 if TYPE_CHECKING:
     from gatekit._types import Gate, Matcher, Requirement
 
-_KEYS = (
+KEYS = (
     *("block", "except", "until", "until_all", "reset", "watch", "start"),
     *("expires", "when", "timeout", "action", "max_blocks", "reason"),
 )
+STARTS, ACTIONS = ("shut", "open", "clean"), ("deny", "ask", "warn")
+LONGEST_TIMEOUT = 300
+DURATION_PART = r"(\d{1,9}(?:\.\d+)?) ?([smhd]) ?"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def read_gate(name: str, table: Table, codec: Codec) -> "Gate":
-    table.only(*_KEYS)
+    table.only(*KEYS)
     table.require("block", '{ command = "git commit" }')
     gate: Gate = {
         "name": name,
@@ -28,11 +31,11 @@ def read_gate(name: str, table: Table, codec: Codec) -> "Gate":
         "spare": _read_matchers(table, "except"),
         "requirements": _read_requirements(name, table, codec),
         "reset": _read_matchers(table, "reset"),
-        "start": table.string("start", "shut", ("shut", "open", "clean")),
-        "expires": _read_duration(table, "expires"),
+        "start": table.string("start", "shut", STARTS),
+        "expires": read_duration(table, "expires"),
         "when": table.string("when"),
         "timeout": read_timeout(table),
-        "action": table.string("action", "deny", ("deny", "ask", "warn")),
+        "action": table.string("action", "deny", ACTIONS),
         "max_blocks": table.count("max_blocks"),
         "reason": table.string("reason"),
         "built_in": False,
@@ -42,7 +45,7 @@ def read_gate(name: str, table: Table, codec: Codec) -> "Gate":
 
 
 def read_timeout(table: Table) -> float:
-    return table.number("timeout", 10, most=300)
+    return table.number("timeout", 10, most=LONGEST_TIMEOUT)
 
 
 def digest_of(value: object) -> str:
@@ -75,12 +78,11 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
     ]
 
 
-def _read_duration(table: Table, key: str) -> float | None:
+def read_duration(table: Table, key: str) -> float | None:
     if key not in table:
         return None
     written = table.values[key]
-    part = r"(\d{1,9}(?:\.\d+)?) ?([smhd]) ?"
-    parts = re.findall(part, written) if re.fullmatch(f"(?:{part})+", str(written)) else []
+    parts = re.findall(DURATION_PART, written) if re.fullmatch(f"(?:{DURATION_PART})+", str(written)) else []
     if not (seconds := sum(float(amount) * _SECONDS[unit] for amount, unit in parts)):
         table.fail(key, f'expected a duration such as "90s", "30m" or "1h30m", found {written!r}')
     return seconds

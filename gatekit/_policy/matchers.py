@@ -12,13 +12,13 @@ from gatekit._policy.table import Table
 if TYPE_CHECKING:
     from gatekit._types import Matcher
 
-_KEYS = ("tool", "native", "mcp", "path", "command", "without", "exact", "cwd", "args", "event")
+KEYS = ("tool", "native", "mcp", "path", "command", "without", "exact", "cwd", "args", "event")
 _FILE_KINDS = ("shell", "read", "edit", "search")
 _EVENTS = {"block": "stop", "reset": "prompt"}
 
 
 def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
-    table.only(*_KEYS, *extra_keys)
+    table.only(*KEYS, *extra_keys)
     if "event" in table:
         return _read_event(table, role)
     matcher: Matcher = {}
@@ -27,7 +27,7 @@ def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
     if "native" in table:
         matcher["native"] = _read_native(table)
     if "mcp" in table:
-        matcher["mcp"] = [_read_mcp(table, name) for name in table.strings("mcp")]
+        matcher["mcp"] = [read_mcp(table, name) for name in table.strings("mcp")]
     if "path" in table:
         matcher["path"] = read_globs(table, "path")
     if "args" in table:
@@ -95,7 +95,7 @@ def _read_event(table: Table, role: str) -> "Matcher":
     return {"event": table.strings("event", [_EVENTS[role]])}
 
 
-def _read_mcp(table: Table, name: str) -> list[str]:
+def read_mcp(table: Table, name: str) -> list[str]:
     server, _, tool = name.partition("/")
     if not server or not tool:
         table.fail("mcp", f'expected "server/tool" or "server/*", found "{name}"', name)

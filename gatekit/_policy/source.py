@@ -29,7 +29,9 @@ def find_policy(start: Path) -> Path:
     for folder in (start, *start.parents):
         if os.path.lexists(folder / POLICY_NAME):
             return folder / POLICY_NAME
-    raise PolicyError(POLICY_NAME, None, f"not found in {start} or above. Write one, or pass --policy FILE")
+    raise PolicyError(
+        POLICY_NAME, None, f"not found in {start} or above. Pass --policy FILE, or run `gatekit init`"
+    )
 
 
 def project_root(start: Path, policy_file: Path) -> Path:

@@ -35,7 +35,10 @@ def get_trust(request: Request, planned: Planned, options: Options) -> Request:
     problem = f"{host.display_name} skips hooks and servers that it has not been told to trust"
     if not options.ask:
         raise TrustRequired(f"{problem}. Pass --trust, or set {options.variable('AUTO_TRUST')}=1")
-    if options.ask(f"{problem}.\nRecord trust for {request.target.root}, these hooks and these servers?"):
+    where = " and ".join(str(file) for file in planned.untrusted_in)
+    if options.ask(
+        f"{problem}.\nRecord trust for {request.target.root}, these hooks and these servers, in {where}?"
+    ):
         return replace(request, grant_trust=True)
     if not can_fall_back(request.target):
         return request

@@ -16,6 +16,17 @@ def ignored(root: Path, names: list[str]) -> list[str]:
     return _ask(root, "check-ignore", "--", *names).splitlines()
 
 
+def project_files(root: Path) -> list[str]:
+    return _ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
+
+
+def default_branch(root: Path) -> str:
+    if remote := _ask(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD").strip():
+        return remote.removeprefix("origin/")
+    usual = _ask(root, "branch", "--list", "--format=%(refname:short)", "main", "master", "trunk").split()
+    return usual[0] if usual else _ask(root, "branch", "--show-current").strip()
+
+
 def _ask(folder: Path, *arguments: str) -> str:
     """Nothing, where there is no git or no repository."""
     moved = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")

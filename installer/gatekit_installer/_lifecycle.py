@@ -208,7 +208,7 @@ def _report(planned: Planned, check: LiveCheckReport, cwd: Path, options: Option
         warnings.append(f"git ignores {', '.join(names)}, so a clone would lack part of the gates")
     if planned.trust_granted:
         warnings.append(f"recorded in {name}'s config: {', '.join(planned.trust_granted)} ({site.root})")
-    elif options.trust:
+    elif options.trust and site.host.shows_trust:
         warnings.append(f"trust is granted without asking, though {name} needed none this time")
     if planned.trust_withheld:
         warnings.append(untrusted(site, options.command))

@@ -1,5 +1,6 @@
 """Finds the install that a hook belongs to, when its shim could not."""
 
+import contextlib
 from pathlib import Path
 
 from gatekit._cache import current_policy
@@ -54,10 +55,11 @@ def _by_receipt(host: str, name: str, cwd: Path, scope: str) -> Install | None:
 
 
 def _name_in(file: Path, host: str, options: Options) -> str:
-    """Through the cache, so that the last good policy stays in force here too."""
-    unnamed = Install("", host, options.scope, "", str(file))
-    unnamed.command = options.command
     try:
-        return current_policy(unnamed)[0]["name"]
-    except CannotJudgeError:
-        return load(file)[1]["name"]  # Raises, with the file and line.
+        return load(file)[1]["name"]
+    except PolicyError:
+        unnamed = Install("", host, options.scope, "", str(file))
+        unnamed.command = options.command
+        with contextlib.suppress(CannotJudgeError):  # The last good policy stays in force here too.
+            return current_policy(unnamed)[0]["name"]
+        raise

@@ -34,7 +34,7 @@ class Planner:
         self.real = ledger.workspace.real
         self.site, self.record, self.permits = site, record, permits
         self.steps: list[Step] = []
-        self.trust_withheld = False
+        self.untrusted_in: list[Path] = []
         self.trust_granted: list[str] = []
         self.deleted: list[str] = []
         self.earlier, self.moved_from = copy.deepcopy(record), ledger.before_move(site)
@@ -165,7 +165,7 @@ class Planner:
 
     def _accept(self, resource: Resource, merged: Merged, before: bytes | None, after: bytes | None) -> None:
         self.workspace.write(resource.path, after, resource.mode)
-        self.trust_withheld |= merged.withheld
+        self.untrusted_in += [resource.path] if merged.withheld else []
         self.trust_granted += [resource.label] if resource.is_trust and merged.added else []
         if merged.deleted:
             self.deleted.append(f"{resource.path}: {', '.join(dict.fromkeys(merged.deleted))} is gone")

@@ -29,10 +29,15 @@ class Planned:
     interim: Manifest
     """Owns both the old entries and the new, for as long as a crash could leave either."""
     trust_granted: tuple[str, ...]
-    trust_withheld: bool
+    untrusted_in: tuple[Path, ...]
+    """The files that lack trust which this plan does not grant."""
     deleted: tuple[str, ...]
     """What someone took out of the install, and this plan puts back."""
     needs_consent: bool = False
+
+    @property
+    def trust_withheld(self) -> bool:
+        return bool(self.untrusted_in)
 
     @property
     def paths(self) -> list[Path]:
@@ -212,6 +217,6 @@ def _planned(planner: Planner, mode: Mode, notes: list[str]) -> Planned:
         record,
         interim,
         tuple(planner.trust_granted),
-        planner.trust_withheld,
+        tuple(dict.fromkeys(planner.untrusted_in)),
         tuple(planner.deleted),
     )

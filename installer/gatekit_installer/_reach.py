@@ -43,6 +43,7 @@ def features_of(policy: Policy) -> set[str]:
     uses = {
         "servers": policy["servers"],
         "mcp": any("mcp" in each or "mcp" in each.get("tool", ()) for each in matchers),
+        "search or web": any({"*", "search", "web"} & {*each.get("tool", ())} for each in matchers),
         "until": openers,
         "until mcp": any("mcp" in each for each in openers),
         "until command": any("command" in each for each in openers),

@@ -118,7 +118,7 @@ def installs_around(cwd: Path, scopes: list[Options]) -> list[Install]:
             "", host.name, "project", str(root_for(host, cwd, replace(scopes[0], scope="project")))
         )
         installs = here.neighbours()
-        for options in scopes:
+        for options in reversed(scopes):
             with contextlib.suppress(PolicyError):
                 installs.insert(0, install_for_hook(host.name, None, cwd, options))
         wanted = {options.scope for options in scopes}

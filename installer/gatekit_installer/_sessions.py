@@ -1,12 +1,10 @@
 """What hooks have left behind: an install's sessions, and its lines in the log."""
 
-import json
 from pathlib import Path
-from typing import Any
 
-from gatekit import _log
 from gatekit._install import Install
 from gatekit._session import Session
+from gatekit_installer._history import newest_first
 
 
 def sessions_of(install: Install) -> list[Session]:
@@ -29,18 +27,8 @@ def last_used(session: Session) -> float:
 
 def last_fired(install: Install) -> float | None:
     """When the host last ran a hook that reached the evaluator, going by the log."""
-    times = []
-    for file in (Path(_log.log_path() + ".1"), Path(_log.log_path())):
-        for line in file.read_bytes().splitlines() if file.is_file() else ():
-            try:
-                entry: dict[str, Any] = json.loads(line)
-                is_here = install.scope == "user" or entry["root"] == install.root
-                if (
-                    is_here
-                    and (entry["name"], entry["host"]) == (install.name, install.host)
-                    and "tool" in entry
-                ):
-                    times.append(float(entry["time"]))
-            except (ValueError, KeyError, TypeError):
-                continue
-    return max(times, default=None)
+    for record in newest_first(f'"{install.host}"'):
+        is_here = install.scope == "user" or record.root == install.root
+        if is_here and (record.name, record.host) == (install.name, install.host) and record.tool is not None:
+            return record.time
+    return None

@@ -10,8 +10,7 @@ from gatekit._install import Install
 from gatekit._policy import PolicyError
 from gatekit._scene import Scene
 from gatekit._session import Session
-from gatekit._standing import lacks
-from gatekit._types import Gate
+from gatekit._standing import standing_of
 from gatekit_installer._choices import Request
 from gatekit_installer._errors import InstallError
 from gatekit_installer._ledger import Ledger
@@ -82,11 +81,7 @@ def _session_status(install: Install, session: Session) -> SessionStatus:
         scene = Scene(
             there, policy, codec_for(install.host), Event(STOP, state.session, state.root, {}), session
         )
-        gates = {gate["name"]: _standing(scene, gate) for gate in policy["gates"] if not gate["built_in"]}
+        gates = {gate["name"]: standing_of(scene, gate) for gate in policy["gates"] if not gate["built_in"]}
     except CannotJudgeError as error:
         gates = {"*": f"unknown: {error}"}
     return SessionStatus(state.session, last_used(session), gates)
-
-
-def _standing(scene: Scene, gate: Gate) -> str:
-    return "lifted" if gate["name"] in scene.state.lifted else "shut" if lacks(scene, gate) else "open"

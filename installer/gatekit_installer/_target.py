@@ -3,7 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -99,7 +99,12 @@ def policy_file_for(cwd: Path, options: Options) -> Path:
 def load(file: Path) -> tuple[str, Policy]:
     """The source, and the policy for what is the same in every host."""
     source = read_source(str(file))
-    return source, compile_policy(source, str(file), "claude")
+    return source, _compiled(source, str(file))
+
+
+@lru_cache(maxsize=8)
+def _compiled(source: str, file: str) -> Policy:
+    return compile_policy(source, file, "claude")
 
 
 def root_for(host: "Host", cwd: Path, options: Options) -> Path:

@@ -13,7 +13,8 @@ from gatekit_shims._matchers import matchers_for
 
 _MISSING = (
     "gatekit cannot run here, so its gates cannot be checked. "
-    "The user must install {package}, put it on the PATH and run: {command} install"
+    "The user must install {package}, put it on the PATH and run: {command} install{scope} "
+    "(or uninstall, to be rid of them)"
 )
 
 
@@ -88,8 +89,8 @@ def _find_root(install: Install, dialect: Dialect) -> list[str]:
 def _last_resort(install: Install, policy: Policy, native_event: str) -> str:
     codec, answer = codec_for(install.host), Answer()
     package = "gatekit-hooks from its repository" if install.command == "gatekit" else install.command
-    message = _MISSING.format(package=package, command=install.command)
-    message += "" if install.scope == "project" else f" --scope {install.scope}"
+    scope = "" if install.scope == "project" else f" --scope {install.scope}"
+    message = _MISSING.format(package=package, command=install.command, scope=scope)
     if codec.events[native_event] == PRE_TOOL and policy["on_error"] == "deny":
         answer.refuse("deny", message)
     else:

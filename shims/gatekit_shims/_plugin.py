@@ -3,6 +3,7 @@
 import json
 import re
 
+from gatekit._event import STOP_TAG
 from gatekit._install import Install
 from gatekit._types import Policy
 from gatekit_shims._dialect import Dialect
@@ -21,9 +22,8 @@ def render_plugin(install: Install, policy: Policy, dialect: Dialect) -> str:
     # The first that matches is run, and the pattern for MCP tools also fits `apply_patch`.
     entries = sorted(hook_entries(install, policy, dialect), key=lambda entry: entry.kind in ("mcp", "other"))
     hooks = "".join(f"  {json.dumps(_hook(entry, policy))},\n" for entry in entries)
-    return fill(
-        "plugin.js", {"command": install.command, "install": json.dumps(about), "hooks": f"[\n{hooks}]"}
-    )
+    values = {"command": install.command, "install": json.dumps(about), "hooks": f"[\n{hooks}]"}
+    return fill("plugin.js", values | {"stop_tag": STOP_TAG})
 
 
 def commands_in_plugin(text: str) -> list[str]:

@@ -74,7 +74,6 @@ export const Gatekit = async ({ client, directory }) => {
   const roots = new Map() // A subagent's session -> the one whose gates it shares.
   const created = new Set()
   const turns = new Map() // A session that has had a prompt -> its agent and model.
-  const continuing = new Set() // Sessions whose next prompt is a refused stop, which has no time to lose.
   const notLast = new Set() // Messages whose end is not the turn's: summaries, and those with calls.
 
   const payloadOf = (event, session, more) => ({ session_id: session, hook_event_name: event, cwd: directory, ...more })
@@ -126,7 +125,8 @@ export const Gatekit = async ({ client, directory }) => {
     },
 
     "chat.message": async ({ sessionID: id }, { message, parts }) => {
-      if (continuing.has(id) || (await rootOf(id)) !== id) return
+      // Any install's refused stop comes this way, and has no time to lose.
+      if (parts[0]?.text?.startsWith("@stop_tag@") || (await rootOf(id)) !== id) return
       const isFirst = !turns.has(id)
       turns.set(id, { agent: message.agent, model: message.model })
       const own = parts.filter((part) => !part.synthetic)
@@ -149,10 +149,7 @@ export const Gatekit = async ({ client, directory }) => {
       if (part.reason !== "stop" || !turns.has(part.sessionID)) return
       const { refusal: text } = judgeAtOnce("step-finish", part.sessionID)
       const body = { ...turns.get(part.sessionID), noReply: true, parts: [{ type: "text", text }] }
-      if (!text) return
-      continuing.add(part.sessionID)
-      await client.session.prompt({ path: { id: part.sessionID }, body }).catch(() => {})
-      continuing.delete(part.sessionID)
+      if (text) await client.session.prompt({ path: { id: part.sessionID }, body }).catch(() => {})
     },
 
     dispose: async () => {

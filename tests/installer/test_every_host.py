@@ -136,6 +136,7 @@ def test_kimis_hooks_for_two_projects_keep_apart_and_follow_a_move(sandbox):
     assert not other.holds("kimi")
     other.install(NO_FORCE_PUSH, "kimi")
     other.project = other.project.rename(sandbox.root / "moved")
+    assert "NOT gated" in other.gatekit("status").stdout
     other.gatekit("install", *PERMIT)
     assert (count(), other.holds("kimi")) == (2 * for_one, True)
     other.gatekit("uninstall")
@@ -220,3 +221,16 @@ def test_windsurf_is_devin_and_an_unknown_event_is_pointed_out(sandbox):
 def test_cursors_commands_hold_nothing_that_looks_like_a_comment(sandbox):
     sandbox.install(CLASSIFY_FIRST, "cursor")
     assert not [mark for mark in ("//", "/*") if mark in sandbox.read(".cursor/hooks.json")]
+
+
+def test_copilots_own_servers_are_never_hidden(sandbox):
+    sandbox.write(".github/mcp.json", '{"mcpServers": {"mine": {"command": "a"}}}')
+    sandbox.write("gatekit.toml", CLASSIFY_FIRST)
+    before = sandbox.snapshot()
+    assert "Move that to .mcp.json" in sandbox.refuses("install", "claude", *PERMIT)
+    sandbox.gatekit("install", "copilot", "qwen", "kimi", *PERMIT)
+    assert not (sandbox.project / ".mcp.json").exists()
+    for name in (".github/mcp.json", ".qwen/settings.json", ".kimi-code/mcp.json"):
+        assert "demo" in sandbox.data(name)["mcpServers"]
+    sandbox.gatekit("uninstall")
+    assert sandbox.snapshot() == before

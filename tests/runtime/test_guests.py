@@ -1,5 +1,7 @@
 """Copilot, Cursor and Devin under Claude Code's hooks."""
 
+import shutil
+
 import pytest
 
 from tests.support.agent import AGENTS
@@ -20,6 +22,7 @@ def install(request, sandbox, guest):
         sandbox.install(policy, "claude", *([guest.host] if request.param == "both" else []))
         if request.param == "one file":  # As in a clone.
             (sandbox.project / ".claude/settings.local.json").unlink()
+        guest.start()
 
     return run
 
@@ -61,3 +64,21 @@ def test_claude_code_started_by_a_guest_is_still_gated(sandbox, guest):
     sandbox.install(NO_FORCE_PUSH, "claude", guest.host)
     sandbox.env |= guest.env()
     assert "no-force-push" in AGENTS["claude"](sandbox).attempt("git push -f").reason
+
+
+def test_a_guest_whose_own_hooks_are_not_loaded_is_still_gated(sandbox, guest):
+    sandbox.install(NO_FORCE_PUSH, "claude", guest.host)
+    for folder in (".github", ".cursor", ".devin"):
+        shutil.rmtree(sandbox.project / folder, ignore_errors=True)
+    guest.start()
+    assert guest.attempt("git push -f").refused
+
+
+@pytest.mark.parametrize("install", ["one file"], indirect=True)
+def test_a_later_stop_that_reads_the_same_is_judged_again(sandbox, guest, install):
+    install(
+        '[gate.s]\nblock = { event = "stop" }\nuntil = { command = "pytest" }\nwatch = "src"\nstart = "open"'
+    )
+    assert guest.stop().silent
+    guest.write("src/app.py")
+    assert guest.stop().refused

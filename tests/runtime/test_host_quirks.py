@@ -152,3 +152,17 @@ def test_where_no_notice_is_shown_the_model_is_told(gated, sandbox):
     agent.shell("ls")
     replies = [agent.shell("ls"), agent.attempt("git commit")]
     assert "gave way" in "".join(reply.context + reply.reason for reply in replies)
+
+
+@only_in("kimi", "cursor")
+def test_the_report_of_a_refused_call_resets_nothing(gated, host_name):
+    keys = 'until_all = [{ command = "ls" }, { command = "id" }]\nreset = { command = "deploy" }'
+    agent = gated(f'[gate.g]\nblock = {{ command = "deploy" }}\n{keys}')
+    agent.shell("ls")
+    reason = agent.before(call := agent.shell_call("deploy")).reason
+    if host_name == "kimi":
+        agent.after(call, "PostToolUseFailure-shell-denied", error={"message": reason})
+    else:
+        agent.after(call, "postToolUseFailure-shell-error", failure_type="permission_denied")
+    agent.shell("id")
+    assert agent.attempt("deploy").silent

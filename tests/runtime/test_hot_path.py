@@ -17,6 +17,7 @@ HOT_PATH = {
     *("gatekit._globs", "gatekit._hook", "gatekit._hosts", "gatekit._hosts.base", "gatekit._hosts.claude"),
     *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths", "gatekit._play"),
     "gatekit._hosts.payload",
+    "gatekit._mask",
     *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing", "gatekit._start"),
     *("_datetime", "fcntl", "gc", "orjson"),
 }

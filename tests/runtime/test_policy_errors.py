@@ -54,6 +54,9 @@ OPENED = GATE + 'until = { mcp = "a/b" }\n'
         ('[mcp.demo]\ncommand = "a"\nenv = { PORT = 80 }', 3, "expected a string"),
         (GATE + "reason = \u201cNo\u201d", 3, "curly quotes"),
         (GATE + 'reason = "unclosed', 3, "invalid TOML"),
+        (GATE + '[[test]]\nname = "a"\nsteps = [\n{ command = "a", expect = "denied" }]', 6, '"deny"?'),
+        (GATE + '[[test]]\nname = "a"\nsteps = { command = "a", read = "b" }', 5, "exactly one of"),
+        (GATE + '[[test]]\nname = "a"\ngates = "h"\nsteps = { read = "b" }', 5, "Expected one of: g,"),
         (GATE + GATE, 3, "invalid TOML"),
     ],
 )
@@ -78,3 +81,10 @@ def test_the_command_exits_2_and_writes_nothing(sandbox):
     done = sandbox.gatekit("install", "claude", "--yes", "--trust", "--no-verify", expect=2)
     assert f"{file}:2: this is not UTF-8" in done.stderr
     assert sandbox.snapshot() == before
+
+
+def test_a_string_where_a_list_is_usual_means_a_list_of_it():
+    source = 'hosts = <"codex">\n[gate.g]\nblock = <{ command = <"a"> }>\n'
+    source += 'until = { command = "b", without = <"-k"> }\nwatch = <"src">'
+    bare, listed = (source.translate(str.maketrans("<>", pair)) for pair in ("  ", "[]"))
+    assert compile_policy(bare, "gatekit.toml", "claude") == compile_policy(listed, "gatekit.toml", "claude")

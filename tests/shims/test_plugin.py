@@ -115,6 +115,16 @@ def test_only_the_end_of_the_main_agents_turn_is_a_stop(sandbox, play):
     assert "demo_lookup" in body["parts"][0]["text"]
 
 
+def test_another_installs_refused_stop_is_not_held_up(sandbox, play):
+    sandbox.install(REFER_BEFORE_STOP, "opencode")
+    sandbox.write(".gatekit/gatekit/opencode.sh", "touch ~/spawned")
+    name, first, second = prompt()
+    play((name, first, second | {"parts": [{"type": "text", "text": "[gatekit] No."}]}))
+    assert not (sandbox.home / "spawned").exists()
+    play(prompt())
+    assert (sandbox.home / "spawned").exists()
+
+
 def test_a_warning_joins_an_mcp_tools_result(sandbox, play):
     sandbox.install('[gate.g]\nblock = { mcp = "db/*" }\naction = "warn"', "opencode")
     _, result = play(before("db_drop", {}), after("db_drop", {"content": []}))

@@ -1,38 +1,45 @@
 """The command line. Commands import what they need as they run, so that `--help` and `hook` start fast."""
 
+import json
 import sys
 from typing import NoReturn
 
 import click
 
 from gatekit import __version__
-from gatekit_installer._cli import hook, lifecycle, sessions, verify
+from gatekit_installer._cli import explain, extras, hook, lifecycle, log, policy, sessions, verify
+from gatekit_installer._cli.help import Group
 from gatekit_installer._errors import InstallError
 from gatekit_installer._options import Options
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, "--version", "-V", message="%(prog)s %(version)s")
 def cli() -> None:
     """Mechanical gates for coding agents, from one policy file."""
 
 
-for _command in (*lifecycle.COMMANDS, verify.verify, *sessions.COMMANDS, hook.hook):
+for _module in (lifecycle, sessions, policy, extras):
+    for _command in _module.COMMANDS:
+        cli.add_command(_command)
+for _command in (verify.verify, explain.explain, log.log, hook.hook):
     cli.add_command(_command)
 cli.add_command(lifecycle.uninstall, "remove")
 
 
 def run_cli(arguments: list[str], defaults: Options) -> NoReturn:
     """The installer's one error boundary."""
-    from gatekit._policy import PolicyError
-
     try:
         cli.main(arguments, prog_name=defaults.command, obj=defaults)
-    except (PolicyError, InstallError, OSError) as error:
-        kind = (
-            f" ({type(error).__name__})"
-            if isinstance(error, InstallError) and type(error) is not InstallError
-            else ""
-        )
-        click.echo(f"error{kind}: {error}", err=True)
+    except Exception as error:
+        from gatekit._policy import PolicyError
+
+        if not isinstance(error, PolicyError | InstallError | OSError):
+            raise
+        kind = type(error).__name__
+        is_named = isinstance(error, InstallError) and type(error) is not InstallError
+        click.echo(f"error{f' ({kind})' if is_named else ''}: {error}", err=True)
+        if "--json" in arguments:
+            place = {"file": error.file, "line": error.line} if isinstance(error, PolicyError) else {}
+            click.echo(json.dumps({"error": kind, "message": str(error), **place}, indent=2))
         sys.exit(2 if isinstance(error, PolicyError) else 1)

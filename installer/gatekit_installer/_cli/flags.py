@@ -1,7 +1,7 @@
 """Flags that several commands share, gathered into `Options`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,12 @@ import click
 from gatekit_installer._errors import BackendNotFound
 from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options, terminal_prompt
 
-Command = Callable[..., None]
+Callback = Callable[..., None]
 
 
 def check_host(_context: click.Context, _parameter: click.Parameter, value: Any) -> Any:
+    if not value:
+        return [] if value == () else value
     from gatekit_installer._hosts import host_named
 
     try:
@@ -23,7 +25,31 @@ def check_host(_context: click.Context, _parameter: click.Parameter, value: Any)
         raise click.BadParameter(str(error)) from None
 
 
-hosts = click.argument("names", metavar="[HOST]...", nargs=-1, callback=check_host)
+def completing(
+    choices: Callable[[], Iterable[str]],
+) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda _context, _parameter, start: [choice for choice in choices() if choice.startswith(start)]
+
+
+def each_scope(options: Options) -> list[Options]:
+    """Scopes add up, so with no --scope some commands look at them all."""
+    is_given = click.get_current_context().params["scope"]
+    return [options] if is_given else [replace(options, scope=scope) for scope in SCOPE_DESCRIPTIONS]
+
+
+def _host_names() -> list[str]:
+    from gatekit._hosts import host_names
+
+    return host_names()
+
+
+complete_host = completing(_host_names)
+hosts = click.argument(
+    "names", metavar="[HOST]...", nargs=-1, callback=check_host, shell_complete=complete_host
+)
+session = click.option(
+    "--session", "session_id", metavar="ID", help="Or its start. Default: the one used last."
+)
 policy = click.option(
     "--policy",
     type=click.Path(path_type=Path),
@@ -56,10 +82,10 @@ WHERE = (policy, scope, quiet)
 PERMISSIONS = (yes, trust, no_verify, allow_tracked, allow_append)
 
 
-def with_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def with_options(*flags: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:
     """Add `flags`, and pass those that are fields of `Options` as one `options` argument."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Callback) -> Callback:
         @functools.wraps(command)
         def gather(**values: Any) -> None:
             given = {field.name: values.pop(field.name, None) for field in fields(Options)}
@@ -68,7 +94,7 @@ def with_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Co
             )
             command(options=replace(options, ask=terminal_prompt()).with_environment(), **values)
 
-        decorated: Command = gather
+        decorated: Callback = gather
         for flag in reversed(flags):
             decorated = flag(decorated)
         return decorated

@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from gatekit_installer._cli import flags
+from gatekit_installer._cli.help import Command
 from gatekit_installer._options import Options
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(
     click.option(
         "--host", required=True, metavar="HOST", callback=flags.check_host, help="Whose payload it is."

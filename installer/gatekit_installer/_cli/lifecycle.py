@@ -5,37 +5,41 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from gatekit_installer._cli import flags
+from gatekit_installer._cli.help import Command
 from gatekit_installer._cli.output import exit_on_problems, print_json, print_plan
 from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options
-from gatekit_installer._reports import Mode, Plan
+
+if TYPE_CHECKING:
+    from gatekit_installer._reports import Mode, Plan
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.as_json)
 def plan(names: list[str], options: Options, as_json: bool) -> None:
     """Show each step of an install or update, with its diff. Writes nothing."""
     _install(names, options, None, dry_run=True, as_json=as_json)
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
 def install(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
     """Put the policy's gates, servers, instructions and skills into each host's config."""
     _install(names, options, "install", dry_run=dry_run, as_json=as_json)
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
 def update(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
     """Bring an install in line with the policy as it is now."""
     _install(names, options, "update", dry_run=dry_run, as_json=as_json)
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(flags.hosts, *flags.WHERE, *flags.PERMISSIONS, flags.dry_run, flags.as_json)
 def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) -> None:
     """Take out all that was installed, and nothing else."""
@@ -60,13 +64,13 @@ def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) 
         _finish([report.plan for report in reports], reports, options, as_json=as_json, in_full=False)
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(cls=Command, context_settings={"allow_interspersed_args": False})
 @flags.with_options(
     *flags.WHERE,
     *flags.PERMISSIONS,
     flags.dry_run,
     click.option("--force", is_flag=True, help="Run even inside an agent's session."),
-    click.argument("name", metavar="HOST", callback=flags.check_host),
+    click.argument("name", metavar="HOST", callback=flags.check_host, shell_complete=flags.complete_host),
     click.argument("arguments", metavar="[ARG]...", nargs=-1, type=click.UNPROCESSED),
 )
 def run(name: str, arguments: tuple[str, ...], options: Options, dry_run: bool, force: bool) -> None:
@@ -93,7 +97,9 @@ def run(name: str, arguments: tuple[str, ...], options: Options, dry_run: bool, 
     raise SystemExit(_launch.spawn(host, arguments, os.environ, Path.cwd(), options))
 
 
-def _install(names: list[str], options: Options, mode: Mode | None, *, dry_run: bool, as_json: bool) -> None:
+def _install(
+    names: list[str], options: Options, mode: "Mode | None", *, dry_run: bool, as_json: bool
+) -> None:
     from gatekit_installer import _lifecycle
     from gatekit_installer._selection import hosts_for, with_installed_policy, without_colleagues_hosts
 
@@ -107,10 +113,15 @@ def _install(names: list[str], options: Options, mode: Mode | None, *, dry_run: 
     else:
         reports = _lifecycle.install(hosts, Path.cwd(), options, mode)
         _finish([report.plan for report in reports], reports, options, as_json=as_json, in_full=False)
+        if any(report.paths_written for report in reports) and not as_json:
+            scope = "" if options.scope == "project" else f" --scope {options.scope}"
+            options.progress(
+                f"Restart any open session. To see it work: {options.command} verify --live{scope}"
+            )
 
 
 def _finish(
-    plans: list[Plan], results: Sequence[object], options: Options, *, as_json: bool, in_full: bool
+    plans: "list[Plan]", results: Sequence[object], options: Options, *, as_json: bool, in_full: bool
 ) -> None:
     if as_json:
         print_json(results)

@@ -3,12 +3,16 @@
 import dataclasses
 import json
 import os
+import shutil
+import sys
+import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gatekit_installer._reports import Plan, Step
+if TYPE_CHECKING:
+    from gatekit_installer._reports import Plan, Step
 
 _COLOURS = {
     "create": "green",
@@ -21,10 +25,23 @@ _COLOURS = {
 
 
 def say(text: str, colour: str | None = None) -> None:
-    click.secho(text, fg=None if os.environ.get("NO_COLOR") else colour)
+    click.echo(click.style(text, fg=colour) if colour and not os.environ.get("NO_COLOR") else text)
 
 
-def print_json(results: Sequence[Any]) -> None:
+def say_wrapped(text: str, indent: str) -> None:
+    """To the terminal's width. In a pipe, each line stays whole."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    for line in text.splitlines():
+        click.echo(
+            textwrap.fill(
+                line, width, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
+            )
+        )
+
+
+def print_json(results: object) -> None:
+    from gatekit_installer._reports import Plan
+
     def plain(value: Any) -> Any:
         if isinstance(value, Plan):
             return vars(value) | {"steps": [_public_part(step, value) for step in value.steps]}
@@ -35,13 +52,13 @@ def print_json(results: Sequence[Any]) -> None:
     click.echo(json.dumps(results, indent=2, default=plain))
 
 
-def _public_part(step: Step, plan: Plan) -> dict[str, Any]:
+def _public_part(step: "Step", plan: "Plan") -> dict[str, Any]:
     """Output ends up in logs, and the rest of a user's own config may hold their keys."""
     is_private = step.ownership == "shared" and (plan.scope != "project" or step.absolute_path)
     return vars(step) | ({"content": step.managed_content} if is_private and step.content else {})
 
 
-def print_plan(plan: Plan, *, in_full: bool) -> None:
+def print_plan(plan: "Plan", *, in_full: bool) -> None:
     """In full: with the steps that change nothing, and with diffs."""
     steps = [step for step in plan.steps if in_full or step.writes]
     what = plan.mode if steps else "nothing to change"
@@ -54,7 +71,7 @@ def print_plan(plan: Plan, *, in_full: bool) -> None:
         say(f"  note: {note}")
 
 
-def exit_on_problems(plans: Sequence[Plan]) -> None:
+def exit_on_problems(plans: "Sequence[Plan]") -> None:
     problems = [f"conflict: {problem}" for plan in plans for problem in plan.conflicts]
     problems += [f"drift: {problem}" for plan in plans for problem in plan.drift]
     for problem in dict.fromkeys(problems):

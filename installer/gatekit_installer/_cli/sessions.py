@@ -1,13 +1,13 @@
 """status, lift and reset."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from gatekit_installer._cli import flags
+from gatekit_installer._cli.help import Command
 from gatekit_installer._cli.output import print_json, say
 from gatekit_installer._errors import InstallError
 from gatekit_installer._options import Options
@@ -15,15 +15,26 @@ from gatekit_installer._options import Options
 if TYPE_CHECKING:
     from gatekit_installer._status import Status
 
+
+def _gate_names() -> list[str]:
+    from gatekit._policy import PolicyError
+    from gatekit_installer._target import load, policy_file_for
+
+    try:
+        return [gate["name"] for gate in load(policy_file_for(Path.cwd(), Options()))[1]["gates"]]
+    except PolicyError:
+        return []
+
+
 _OVERRIDE_FLAGS = (
-    click.argument("gates", metavar="[GATE]...", nargs=-1),
-    click.option("--session", "session_id", metavar="ID", help="Or its start. Default: the one used last."),
+    click.argument("gates", metavar="[GATE]...", nargs=-1, shell_complete=flags.completing(_gate_names)),
+    flags.session,
     *flags.WHERE,
     flags.as_json,
 )
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(flags.hosts, *flags.WHERE, flags.as_json)
 def status(names: list[str], options: Options, as_json: bool) -> None:
     """Show each install, whether it is whole and trusted, and its latest sessions."""
@@ -33,7 +44,11 @@ def status(names: list[str], options: Options, as_json: bool) -> None:
 
     cwd, find = Path.cwd(), installed_sites if options.policy else sites_here
     with _transaction.settled(options):
-        found = [status_of(site, cwd, each) for each in _scopes(options) for site in find(names, cwd, each)]
+        found = [
+            status_of(site, cwd, each)
+            for each in flags.each_scope(options)
+            for site in find(names, cwd, each)
+        ]
     if as_json:
         print_json(found)
     elif not found and not options.quiet:
@@ -45,26 +60,18 @@ def status(names: list[str], options: Options, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(*_OVERRIDE_FLAGS)
 def lift(gates: tuple[str, ...], session_id: str | None, options: Options, as_json: bool) -> None:
     """Open gates for the rest of one session. With no GATE, all of the policy's own."""
     _override(list(gates), session_id, options, lifted=True, as_json=as_json)
 
 
-@click.command()
+@click.command(cls=Command)
 @flags.with_options(*_OVERRIDE_FLAGS)
 def reset(gates: tuple[str, ...], session_id: str | None, options: Options, as_json: bool) -> None:
     """Undo a lift, and forget what a session has earned. With no GATE, for every gate."""
     _override(list(gates), session_id, options, lifted=False, as_json=as_json)
-
-
-def _scopes(options: Options) -> list[Options]:
-    """Scopes add up, so with no --scope these commands look at them all."""
-    is_given = click.get_current_context().params["scope"]
-    return (
-        [options] if is_given else [replace(options, scope=scope) for scope in ("project", "local", "user")]
-    )
 
 
 def _override(
@@ -75,7 +82,7 @@ def _override(
     from gatekit_installer._selection import installs_around
 
     cwd = Path.cwd()
-    if not (found := latest_session(installs_around(cwd, _scopes(options)), session_id or "", cwd)):
+    if not (found := latest_session(installs_around(cwd, flags.each_scope(options)), session_id or "", cwd)):
         raise InstallError(f"no such session has used these gates here. See `{options.command} status`")
     known = [gate["name"] for each in found for gate in each.gates]
     if unknown := [name for name in names if name not in known]:

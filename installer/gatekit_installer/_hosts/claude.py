@@ -9,7 +9,7 @@ from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
 from gatekit_installer._hosts.base import OUTSIDE_GIT
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
-from gatekit_installer._hosts.mcp_json import McpJsonHost
+from gatekit_installer._hosts.mcp_json import McpJsonHost, hidden_by_mcp_json
 from gatekit_installer._merge import lookup
 from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
@@ -77,6 +77,10 @@ class Claude(McpJsonHost):
         found = switched_off(self.settings_files(target), workspace, ("disableAllHooks",), off=True)
         for file in self.settings_files(target):
             found += file.listed(workspace, ("disabledMcpjsonServers",), target.policy["servers"])
+        if target.scope == "project" and target.policy["servers"] and (hidden := hidden_by_mcp_json(target)):
+            found.append(
+                f"it needs .mcp.json, which would hide {hidden} from Copilot. Move that to .mcp.json"
+            )
         disabled = (*_project(target), "disabledMcpServers")
         return found + self._state_file().listed(workspace, disabled, awaited_tools(target.policy))
 

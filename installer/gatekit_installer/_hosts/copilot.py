@@ -30,7 +30,10 @@ class Copilot(McpJsonHost):
     groups_hooks = False
     agent_variables = ("COPILOT_AGENT_SESSION_ID",)
     instructions_header = '---\napplyTo: "**"\n---\n'
-    caveats = {"watch": JUDGED_TOGETHER}
+    caveats = {
+        "in a project": "VS Code's own agent runs these hooks too, with tool names unknown to gatekit",
+        "watch": JUDGED_TOGETHER,
+    }
 
     def config_home(self) -> Path:
         return self.moved_home() or Path.home() / ".copilot"
@@ -44,6 +47,9 @@ class Copilot(McpJsonHost):
 
     def own_servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
         return ConfigFile(self.config_home() / "mcp-config.json"), ("mcpServers",)
+
+    def place_beside(self, copilots_file: Path, site: Site) -> tuple[ConfigFile, KeyPath]:
+        return ConfigFile(copilots_file), ("mcpServers",)
 
     def own_instructions_file(self, site: Site) -> Path:
         return self.folder(site) / "instructions" / f"{site.file_stem}.instructions.md"

@@ -34,6 +34,7 @@ class Cursor(Host):
         "servers": "it hides a project's server until you approve it: `cursor-agent mcp enable NAME`",
         "until": "a subagent starts with every gate shut, since nothing links it to its parent",
         "until command": "a command earns nothing unless Cursor reports its exit code",
+        "search or web": "it fires no hook for Glob, SemanticSearch or WebSearch",
         "mcp": "cloud agents run no hook for MCP calls",
         "stop": "`cursor-agent -p` fires no stop or prompt event",
         "on prompt": "an [[on]] command's output for a prompt waits for a later hook to carry it",

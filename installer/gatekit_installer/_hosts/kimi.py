@@ -107,6 +107,10 @@ class Kimi(McpJsonHost):
         folder = Entry("member", ("root",), str(target.root))
         return [record.trust("kimi.trust.project", "trust in this project", folder)]
 
+    def skips_config(self, site: Site, launch: Path) -> str:
+        has_hooks = self.hook_files(site)[0].hooks_of(site, Workspace())
+        return "" if has_hooks else "your user config has no hooks for this folder until you run `install`"
+
     def doubts(self, target: Target, workspace: Workspace) -> list[str]:
         file = self.hook_files(target)[0]
         hooks = file.data(workspace).get("hooks")

@@ -1,5 +1,6 @@
 """The hosts that share a project's .mcp.json."""
 
+from pathlib import Path
 from typing import Any
 
 from gatekit._types import Server
@@ -23,12 +24,25 @@ class McpJsonHost(Host):
         raise NotImplementedError
 
     def servers_place(self, target: Target) -> tuple[ConfigFile, KeyPath]:
-        if target.scope == "project" and (self.expands_mcp_json or "${" not in str(target.policy["servers"])):
-            return ConfigFile(target.root / ".mcp.json"), ("mcpServers",)
-        return self.own_servers_place(target)
+        has_variables = "${" in str(target.policy["servers"])
+        if target.scope != "project" or (has_variables and not self.expands_mcp_json):
+            return self.own_servers_place(target)
+        if hidden := hidden_by_mcp_json(target):
+            return self.place_beside(hidden, target)
+        return ConfigFile(target.root / ".mcp.json"), ("mcpServers",)
+
+    def place_beside(self, copilots_file: Path, site: Site) -> tuple[ConfigFile, KeyPath]:
+        """Where servers go if creating .mcp.json would hide that file."""
+        return self.own_servers_place(site)
 
     def server(self, server: Server, file: ConfigFile) -> dict[str, Any]:
         return ({"type": "http"} if "url" in server else {}) | super().server(server, file)
 
     def reach(self, site: Site, tools: list[str]) -> dict[KeyPath, Any]:
         return {(key,): value for key, value in _NEVER_DEFERRED.items()}
+
+
+def hidden_by_mcp_json(site: Site) -> Path | None:
+    """Copilot reads this file only while there is no .mcp.json."""
+    file = site.root / ".github" / "mcp.json"
+    return file if file.exists() and not (site.root / ".mcp.json").exists() else None

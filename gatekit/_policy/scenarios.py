@@ -1,0 +1,64 @@
+"""Reads the `[[test]]` tables. Hooks never see them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gatekit._event import PROMPT, STOP, TOOL_KINDS
+from gatekit._policy.gates import read_duration
+from gatekit._policy.matchers import read_mcp
+from gatekit._policy.table import Table
+
+SCENARIO_KEYS = ("name", "gates", "steps")
+ACTIONS = ("command", "read", "edit", "mcp", "native", "tool", "event", "wait")
+STEP_KEYS = (*ACTIONS, "args", "fails", "when", "expect", "gate")
+VERDICTS = ("pass", "deny", "ask", "warn")
+PLAIN_KINDS = tuple(kind for kind in TOOL_KINDS if kind not in ("shell", "read", "edit", "mcp"))
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str
+    subject: str
+    arguments: dict[str, Any]
+    fails: bool = False
+    when: bool = True
+    """What every `when` command is taken to say."""
+    expect: str = "pass"
+    gate: str = ""
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    gates: list[str]
+    """Those in force."""
+    steps: tuple[Step, ...]
+
+
+def read_scenarios(top: Table, gate_names: list[str]) -> list[Scenario]:
+    found = []
+    for table in top.tables("test"):
+        table.only(*SCENARIO_KEYS)
+        table.require("name", '"a commit needs tests"')
+        table.require("steps", '[{ command = "git commit", expect = "deny" }]')
+        gates = table.strings("gates", gate_names) or gate_names
+        steps = tuple(_read_step(step, gates) for step in table.tables("steps"))
+        found.append(Scenario(table.string("name"), gates, steps))
+    return found
+
+
+def _read_step(table: Table, gate_names: list[str]) -> Step:
+    table.only(*STEP_KEYS)
+    actions = [key for key in ACTIONS if key in table]
+    if len(actions) != 1:
+        table.fail(actions[-1] if actions else None, f"a step has exactly one of: {', '.join(ACTIONS)}")
+    action, seconds = actions[0], read_duration(table, "wait") or 0
+    subject = table.string(action, among={"event": (PROMPT, STOP), "tool": PLAIN_KINDS}.get(action))
+    if action == "mcp":
+        read_mcp(table, subject)
+    expect, gate = table.string("expect", "pass", VERDICTS), table.string("gate", among=gate_names)
+    if gate and expect == "pass":
+        table.fail("gate", 'names the gate that objects, so it goes with expect = "deny", "ask" or "warn"')
+    fails, when = table.flag("fails", default=False), table.flag("when", default=True)
+    return Step(action, subject, table.table("args").values, fails, when, expect, gate, seconds)

@@ -1,0 +1,87 @@
+"""explain."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gatekit_installer._cli import flags
+from gatekit_installer._cli.help import Command
+from gatekit_installer._cli.output import print_json, say, say_wrapped
+from gatekit_installer._options import Options
+
+if TYPE_CHECKING:
+    from gatekit_installer._rehearsal.explanation import Explanation
+
+_VERDICTS = {
+    "deny": ("refused", "red"),
+    "ask": ("you would be asked", "yellow"),
+    "warn": ("it runs, with a warning", "yellow"),
+    "pass": ("no objection", "green"),
+}
+
+
+@click.command(
+    cls=Command, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+@flags.with_options(
+    click.argument("words", metavar="[COMMAND | PATH | PAYLOAD]", nargs=-1, type=click.UNPROCESSED),
+    click.option("--mcp", "mcp_tool", metavar="SERVER/TOOL", help="Explain a call to this tool."),
+    click.option("--stop", is_flag=True, help="Explain ending the turn."),
+    click.option("--host", metavar="HOST", callback=flags.check_host, help="Default: the session's."),
+    flags.session,
+    click.option("--fresh", is_flag=True, help="In a new session."),
+    flags.policy,
+    flags.scope,
+    flags.as_json,
+)
+def explain(
+    words: tuple[str, ...],
+    mcp_tool: str | None,
+    stop: bool,
+    host: str | None,
+    session_id: str | None,
+    fresh: bool,
+    options: Options,
+    as_json: bool,
+) -> None:
+    """Say whether a call would be refused, by which gates, and what would open them.
+
+    It changes no session, and does not run the call. It does run the gates' `when` commands.
+    """
+    from gatekit_installer._rehearsal import explanation, subjects
+
+    asked = subjects.subjects_in(words) if words else []
+    asked += [subjects.Subject("mcp", mcp_tool)] if mcp_tool else []
+    asked += [subjects.Subject("event", "stop")] if stop else []
+    if not asked:
+        raise click.UsageError(f"Nothing to explain. For example: {options.command} explain 'git commit'")
+    setting = subjects.Setting(Path.cwd(), flags.each_scope(options), host, session_id, fresh)
+    found = [
+        explanation.explain(scene, subject.title)
+        for subject in asked
+        for scene in setting.scenes_for(subject)
+    ]
+    if as_json:
+        print_json(found)
+    for number, each in enumerate(() if as_json else found):
+        click.echo("\n" if number else "", nl=False)
+        _print(each)
+
+
+def _print(found: "Explanation") -> None:
+    session = f"session {found.session_id}" if found.session_id else "a new session"
+    say(f"To {found.subject}", "cyan")
+    say(f"  under {found.install}, in {session} of {found.host}")
+    for title, lines in (("Commands found", found.commands), ("Files named", found.files)):
+        if lines:
+            say("\n  ".join([f"{title}:", *lines]))
+    say("Gates:" if found.gates else "No gate concerns it.")
+    for gate in found.gates:
+        say(f"  {gate.name} is {gate.standing}")
+        lines = (*(f"matches {each}" for each in gate.blocks), *gate.remarks)
+        for line in (*lines, *(f"to open it: {step}" for step in gate.to_open)):
+            say_wrapped(line, "    ")
+    verdict, colour = _VERDICTS[found.verdict]
+    say(f"Verdict: {verdict}", colour)
+    say_wrapped(found.said, "  ")

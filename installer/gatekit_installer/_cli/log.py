@@ -1,0 +1,68 @@
+"""log."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gatekit_installer._cli import flags
+from gatekit_installer._cli.help import Command
+from gatekit_installer._cli.output import print_json, say
+from gatekit_installer._options import Options
+
+if TYPE_CHECKING:
+    from gatekit_installer._history import Record
+
+_COLOURS = {"refused": "red", "error": "red", "earned": "green", "lifted": "yellow", "gave way": "yellow"}
+
+
+@click.command(cls=Command)
+@flags.with_options(
+    flags.hosts,
+    click.option(
+        "--session", "session_id", metavar="ID", default="", help="Only this one. Its start will do."
+    ),
+    click.option("--all", "everywhere", is_flag=True, help="From every project."),
+    click.option(
+        "--lines", "-n", type=click.IntRange(1), default=50, metavar="N", help="Default: the last 50."
+    ),
+    flags.as_json,
+)
+def log(
+    names: list[str], session_id: str, everywhere: bool, lines: int, options: Options, as_json: bool
+) -> None:
+    """Show refusals, openings, lifts and errors, by session."""
+    from gatekit_installer._history import records
+
+    cwd = Path.cwd()
+    found = [
+        record
+        for record in records()
+        if (everywhere or cwd.is_relative_to(record.root or cwd))
+        and record.session_id.startswith(session_id)
+        and (not names or record.host in names)
+    ]
+    shown = [record for record in found if record.what != "started"][-lines:]
+    if as_json:
+        print_json(shown)
+    elif not shown and found:
+        say("Hooks have fired, and no gate has had anything to do yet.")
+    elif not shown:
+        say(f"The log has nothing for this. To see whether hooks fire: {options.command} verify --live")
+    sessions: dict[tuple[str, str, str], list[Record]] = {}
+    for record in () if as_json else shown:
+        key = (record.host, record.session_id, record.root)
+        sessions[key] = [*sessions.pop(key, []), record]  # The one used last comes last.
+    for (host, session, root), entries in sessions.items():
+        say(f"{host} session {session or '(unknown)'}{f' in {root}' if everywhere else ''}", "cyan")
+        for record in entries:
+            say(f"  {_line(record)}", _COLOURS.get(record.what))
+
+
+def _line(record: "Record") -> str:
+    moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(record.time))
+    call = ": ".join(filter(None, [record.tool, record.call]))
+    parts = [moment, f"{record.what:<14}", record.gate, call, f"({record.detail})" if record.detail else ""]
+    # A model chose some of this text, so it must not steer the terminal.
+    return "".join(each if each.isprintable() else "?" for each in "  ".join(filter(None, parts)))

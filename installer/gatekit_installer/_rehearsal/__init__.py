@@ -1,0 +1,1 @@
+"""Judges made-up calls with the real gates, and saves nothing: `explain` and `test`."""

@@ -1,0 +1,1 @@
+"""`init`: looks at a repository, and writes a policy that fits it."""

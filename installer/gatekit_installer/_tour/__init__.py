@@ -1,0 +1,1 @@
+"""Real, installed hooks in a scratch project and home: `demo` and `bench`."""
