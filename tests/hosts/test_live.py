@@ -296,7 +296,8 @@ def test_ending_the_check_ends_the_host(sandbox, host):
 
 @only_in("claude")
 def test_a_host_with_no_driver_is_not_said_to_pass(sandbox, host):
-    sandbox.install(NO_FORCE_PUSH, "claude", "cursor")
+    sandbox.install(NO_FORCE_PUSH, "claude", "cursor", "codex")  # Only a colleague has Codex.
+    sandbox.program("cursor-agent", "echo 9.0.0")
     done = sandbox.gatekit("verify", "cursor", "--live", expect=1)
     assert "cursor: live: NOT checked" in done.stdout
     assert "Cursor cannot be run against a scripted model" in done.stderr

@@ -25,12 +25,14 @@ _live = click.option(
 def verify(names: list[str], options: Options, live: bool, as_json: bool) -> None:
     """Check that the servers have the policy's tools, and that the installed hook runs."""
     from gatekit_installer import _lifecycle
-    from gatekit_installer._selection import hosts_for, with_installed_policy
+    from gatekit_installer._selection import hosts_for, with_installed_policy, without_colleagues_hosts
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that what was started is ended.
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     options = with_installed_policy(Path.cwd(), options)
     hosts = hosts_for(names, Path.cwd(), options)
+    if live and not names:
+        hosts = without_colleagues_hosts(hosts, Path.cwd(), options)
     reports = _lifecycle.verify(hosts, Path.cwd(), replace(options, verify=True), live=live)
     if as_json:
         print_json(reports)
