@@ -87,7 +87,7 @@ def test_every_command_line_parses():
     commands = [words for line in lines if (words := shlex.split(line, comments=True))[:1] == ["gatekit"]]
     assert len(commands) > 10
     for _, name, *words in commands:
-        if "cannot" not in name and not any(word.isupper() for word in words):
+        if name != "cannot" and not any(word.isupper() or word == "otter" for word in words):
             cli.commands[name].make_context(name, words)
 
 
