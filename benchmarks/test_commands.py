@@ -19,3 +19,15 @@ def test_command(time_process, sandbox, argument, hosts, says):
     case = f"`gatekit {argument}`" + (f", {len(hosts)} installed" if argument == "status" else "")
     command = Process(case, [str(sandbox.command), argument], sandbox.env)
     time_process(command, empty_python(sandbox.env), 10, says=says, rounds=30)
+
+
+def test_status_after_a_change(time_process, sandbox):
+    sandbox.install(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT, "claude")
+    command = Process(
+        "`gatekit status`, after a config has changed", [str(sandbox.command), "status"], sandbox.env
+    )
+
+    def change():
+        sandbox.write("gatekit.toml", sandbox.read("gatekit.toml") + "\n")
+
+    time_process(command, empty_python(sandbox.env), says=b"trusted", rounds=30, before_each=change)

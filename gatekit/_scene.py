@@ -27,7 +27,7 @@ class Scene:
         self.cwd = absolute(event.cwd, install.root)
         self.answer = Answer()
         self.logged: list[dict[str, str]] = []
-        self._watched: dict[tuple[str, ...], Watched] = {}
+        self.watched: dict[tuple[str, ...], Watched] = {}
 
     @property
     def state(self) -> "State":
@@ -79,7 +79,7 @@ class Scene:
     def _watching(self, tree: str, globs: list[str]) -> "Watched":
         from gatekit._watch import Watched
 
-        return self._watched.setdefault((tree, *globs), Watched(tree, globs))
+        return self.watched.setdefault((tree, *globs), Watched(tree, globs))
 
 
 def _key_of(call: Call) -> str:

@@ -6,11 +6,11 @@ import shlex
 from pathlib import Path
 from typing import NoReturn
 
-from gatekit._policy import PolicyError, line_of, read_source
+from gatekit._policy import PolicyError, decode_source, line_of
 from gatekit._types import Gate, Matcher
 from gatekit_installer._resources import Resource, plain_file
 from gatekit_installer._target import Target
-from gatekit_installer._workspace import real
+from gatekit_installer._workspace import read_file, real
 
 _LITTER = {".git", "__pycache__", ".DS_Store"}
 # The instructions may come from the very file that gatekit appends to.
@@ -27,7 +27,7 @@ def instructions(target: Target, *, enforced: bool) -> str:
     if file := source_of(target):
         if not file.is_file():
             _fail(target, "instructions", target.policy["instructions"], f"there is no file {file}")
-        text = _BLOCK.sub("", read_source(str(file)).replace("\r\n", "\n"))
+        text = _BLOCK.sub("", decode_source(read_file(file) or b"", str(file)).replace("\r\n", "\n"))
     parts = (_with_tool_names(text, target).strip(), gates_stanza(target, enforced=enforced))
     return "\n\n".join(filter(None, parts))
 
@@ -56,7 +56,7 @@ def skills(target: Target) -> list[Resource]:
         for file in sorted(folder.rglob("*")):
             inner = file.relative_to(folder)
             if file.is_file() and not _LITTER & {*inner.parts}:
-                content = file.read_bytes()
+                content = read_file(file) or b""
                 if file.suffix == ".md":
                     text = _with_tool_names(content.decode(errors="surrogateescape"), target)
                     content = text.encode(errors="surrogateescape")

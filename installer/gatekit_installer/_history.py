@@ -10,6 +10,8 @@ from gatekit._log import log_path
 
 @dataclass(frozen=True)
 class Record:
+    """One line of it."""
+
     time: float
     name: str
     host: str

@@ -34,7 +34,9 @@ class Step:
 
     @property
     def summary(self) -> str:
-        return f"{self.action:<8} {self.absolute_path or self.relative_path}  ({self.label})"
+        stays = self.action == "remove" and self.content is not None
+        action, label = ("update", f"takes out: {self.label}") if stays else (self.action, self.label)
+        return f"{action:<8} {self.absolute_path or self.relative_path}  ({label})"
 
 
 @dataclass(frozen=True)

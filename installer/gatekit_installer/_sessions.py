@@ -1,28 +1,30 @@
 """What hooks have left behind: an install's sessions, and its lines in the log."""
 
-from pathlib import Path
-
+from gatekit import _files
 from gatekit._install import Install
 from gatekit._session import Session
 from gatekit_installer._history import newest_first
 
 
-def sessions_of(install: Install) -> list[Session]:
+def sessions_of(install: Install, most: int | None = None) -> list[Session]:
     """Those in its project, most recently used first."""
-    found = []
-    for file in Path(install.sessions_folder()).glob(f"{install.host}.*.json"):
-        session = Session(str(file))
+    folder, found = install.sessions_folder(), []
+    names = [
+        name
+        for name in _files.names_in(folder)
+        if name.startswith(f"{install.host}.") and name.endswith(".json")
+    ]
+    for session in sorted((Session(f"{folder}/{name}") for name in names), key=last_used, reverse=True):
         session.load()
         if install.scope == "user" or session.state.root == install.root:
             found.append(session)
-    return sorted(found, key=last_used, reverse=True)
+        if len(found) == most:
+            break
+    return found
 
 
 def last_used(session: Session) -> float:
-    try:
-        return Path(session.path).stat().st_mtime
-    except OSError:
-        return 0
+    return status.st_mtime if (status := _files.stat(session.path)) else 0
 
 
 def last_fired(install: Install) -> float | None:

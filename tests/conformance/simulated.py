@@ -28,7 +28,7 @@ class Simulated:
         self.name, self._sandbox = name, sandbox
         self._agent = AGENTS[name](sandbox)
         self.wire_name = self._agent.wire_name
-        sandbox.fake_hosts()
+        sandbox.fake_hosts(names=[name])
 
     def play(self, *steps):
         self._agent = AGENTS[self.name](self._sandbox)

@@ -51,7 +51,7 @@ def test_install_update_and_uninstall_with_odd_paths(sandbox, host, scope):
     sandbox.home = sandbox.home.rename(sandbox.root / f"home {TEXT}")
     sandbox.project = sandbox.project.rename(sandbox.root / TEXT)
     sandbox.env["HOME"] = str(sandbox.home)
-    sandbox.fake_hosts()
+    sandbox.fake_hosts(names=[host])
     sandbox.init_git()
     # Copilot has no place for one checkout's servers.
     write_policy(sandbox, NO_FORCE_PUSH if (host, scope) == ("copilot", "local") else EVERYTHING)
@@ -144,7 +144,7 @@ def test_kimis_hooks_for_two_projects_keep_apart_and_follow_a_move(sandbox):
 
 
 def test_a_malformed_hook_that_would_turn_off_kimis_others_fails_the_install(sandbox):
-    sandbox.fake_hosts()
+    sandbox.fake_hosts(names=["kimi"])
     sandbox.write(
         sandbox.home / ".kimi-code/config.toml", '[[hooks]]\nevent = "Stop"\ncommand = "x"\nname = "y"'
     )

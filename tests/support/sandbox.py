@@ -120,19 +120,9 @@ class Sandbox:
         self.write("gatekit.toml", policy)
         return self.gatekit("install", *arguments, "--yes", "--trust", "--no-verify")
 
-    def fake_hosts(self, version="9.0.0"):
+    def fake_hosts(self, version="9.0.0", names=("claude", "codex", "gemini")):
         """Enough of each host for the installer to find it and read its version."""
-        for name in (
-            "claude",
-            "codex",
-            "gemini",
-            "opencode",
-            "qwen",
-            "kimi",
-            "copilot",
-            "cursor-agent",
-            "devin",
-        ):
+        for name in names:
             self.program(name, f'[ "$1" = --version ] && echo "{name} {version}"')
 
     def python_project(self):

@@ -38,17 +38,9 @@ _OVERRIDE_FLAGS = (
 @flags.with_options(flags.hosts, *flags.WHERE, flags.as_json)
 def status(names: list[str], options: Options, as_json: bool) -> None:
     """Show each install, whether it is whole and trusted, and its latest sessions."""
-    from gatekit_installer import _transaction
-    from gatekit_installer._selection import installed_sites, sites_here
-    from gatekit_installer._status import status_of
+    from gatekit_installer._status import statuses
 
-    cwd, find = Path.cwd(), installed_sites if options.policy else sites_here
-    with _transaction.settled(options):
-        found = [
-            status_of(site, cwd, each)
-            for each in flags.each_scope(options)
-            for site in find(names, cwd, each)
-        ]
+    found = statuses(names, Path.cwd(), flags.each_scope(options))
     if as_json:
         print_json(found)
     elif not found and not options.quiet:

@@ -4,6 +4,7 @@ import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,7 +12,9 @@ from gatekit_installer._cli import flags
 from gatekit_installer._cli.help import Command
 from gatekit_installer._cli.output import print_json, say
 from gatekit_installer._options import Options
-from gatekit_installer._reports import LiveCheckReport
+
+if TYPE_CHECKING:
+    from gatekit_installer._reports import LiveCheckReport
 
 _live = click.option(
     "--live",
@@ -49,10 +52,11 @@ def verify(names: list[str], options: Options, live: bool, as_json: bool) -> Non
         raise SystemExit(1)
 
 
-def _print_success(report: LiveCheckReport, *, live: bool) -> None:
+def _print_success(report: "LiveCheckReport", *, live: bool) -> None:
     name = report.backend
     hook = "the hook works" if report.gate_hook_installed else "prompt-layer-only: no hook enforces the gates"
-    say(f"{name}: {hook}; {len(report.observed_tool_names)} MCP tools listed", "green")
+    tools = f"; {len(report.observed_tool_names)} MCP tools listed" if report.observed_tool_names else ""
+    say(f"{name}: {hook}{tools}", "green")
     if report.live_refusal:
         say(f"{name}: live: the hook refused the probe, and the model was told:", "green")
         say(f"  {report.live_refusal}")

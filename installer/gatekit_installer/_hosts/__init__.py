@@ -1,6 +1,7 @@
 """One declaration a host. A package adds its own through the `gatekit.hosts` entry point."""
 
-from importlib.metadata import entry_points
+from functools import cache
+from typing import TYPE_CHECKING
 
 from gatekit._hosts import ALIASES
 from gatekit._policy import nearest
@@ -17,6 +18,9 @@ from gatekit_installer._hosts.kimi import Kimi
 from gatekit_installer._hosts.opencode import Opencode
 from gatekit_installer._hosts.qwen import Qwen
 
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoints
+
 __all__ = ["ConfigFile", "Host", "all_hosts", "host_named"]
 
 BUILT_IN: dict[str, type[Host]] = {
@@ -29,7 +33,7 @@ def host_named(name: str) -> Host:
     name = ALIASES.get(name, name)
     if name in BUILT_IN:
         return BUILT_IN[name]()
-    plugins = entry_points(group=_PLUGIN_GROUP)
+    plugins = _plugins()
     if name not in plugins.names:
         raise BackendNotFound(f'unknown host "{name}". {nearest(name, [*BUILT_IN, *plugins.names])}')
     host: Host = plugins[name].load()()
@@ -37,7 +41,11 @@ def host_named(name: str) -> Host:
 
 
 def all_hosts() -> list[Host]:
-    return [
-        host_named(name)
-        for name in dict.fromkeys([*BUILT_IN, *sorted(entry_points(group=_PLUGIN_GROUP).names)])
-    ]
+    return [host_named(name) for name in dict.fromkeys([*BUILT_IN, *sorted(_plugins().names)])]
+
+
+@cache
+def _plugins() -> "EntryPoints":
+    from importlib.metadata import entry_points  # Slow, and most commands name a built-in host.
+
+    return entry_points(group=_PLUGIN_GROUP)
