@@ -37,7 +37,7 @@ peek() {
   [ -z "$head" ] || { [ -n "$text" ]; return; }
   case ${BASH_VERSION-} in
     [5-9].*) eval 'IFS= read -r -N 32768 head' ;;
-    *) head=$(dd bs=16384 count=2 2>/dev/null) ;;
+    *) head=$(LC_ALL=C dd bs=16384 count=2 2>/dev/null) ;;
   esac
   case $head in '{'*'"tool_name":'*'"tool_input":'*) ;; *) return 1 ;; esac
   envelope=${head%%\"tool_input\":*}
