@@ -1,13 +1,25 @@
 import pytest
 
-from benchmarks.timing import HEADING, Row, empty_shell, hook_process
+from benchmarks.timing import HEADING, Row, empty_shell
 from tests.conftest import sandbox as sandbox
+from tests.support.sandbox import Sandbox
 
 _ROWS = pytest.StashKey[list[Row]]()
 
 
 @pytest.fixture
-def time_process(benchmark, request, sandbox, monkeypatch):
+def rows(request):
+    """Of the table that is printed at the end."""
+    return request.config.stash.setdefault(_ROWS, [])
+
+
+@pytest.fixture
+def other_sandbox(tmp_path_factory):
+    return Sandbox(tmp_path_factory.mktemp("box"))
+
+
+@pytest.fixture
+def compare(benchmark, rows, sandbox, monkeypatch):
     """Times a process, each run straight after one of its baseline."""
     monkeypatch.chdir(sandbox.project)
 
@@ -28,22 +40,13 @@ def time_process(benchmark, request, sandbox, monkeypatch):
 
         benchmark.pedantic(timed.run, setup=set_up, teardown=check, rounds=rounds)
         before_each()
-        row = Row(timed.label, timed, baseline, target, timed.peak_megabytes())
+        row = Row(timed, baseline, target, timed.peak_megabytes())
         benchmark.extra_info.update(baseline=baseline.label, ratio=row.ratio, megabytes=row.megabytes)
-        request.config.stash.setdefault(_ROWS, []).append(row)
-
-    return measure
-
-
-@pytest.fixture
-def compare(time_process):
-    """Times one hook as installed."""
-
-    def measure(case, agent, payload, *arguments, **options):
-        time_process(hook_process(case, agent, payload), *arguments, **options)
+        rows.append(row)
 
     return measure
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    terminalreporter.write_line("\n".join([HEADING, *map(str, config.stash.get(_ROWS, []))]))
+    if rows := config.stash.get(_ROWS, []):
+        terminalreporter.write_line("\n".join([HEADING, *map(str, rows)]))

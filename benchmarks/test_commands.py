@@ -11,17 +11,17 @@ from tests.support.policies import CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
     ("argument", "hosts", "says"),
     [("--help", ["claude"], b"Usage"), ("status", ["claude"], b"session"), ("status", HOSTS, b"session")],
 )
-def test_command(time_process, sandbox, argument, hosts, says):
+def test_command(compare, sandbox, argument, hosts, says):
     sandbox.python_project()
     sandbox.install(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT, *hosts)
     for host in hosts:
         AGENTS[host](sandbox).mcp("demo", "intent_classify")
     case = f"`gatekit {argument}`" + (f", {len(hosts)} installed" if argument == "status" else "")
     command = Process(case, [str(sandbox.command), argument], sandbox.env)
-    time_process(command, empty_python(sandbox.env), 10, says=says, rounds=30)
+    compare(command, empty_python(sandbox.env), 10, says=says, rounds=30)
 
 
-def test_status_after_a_change(time_process, sandbox):
+def test_status_after_a_change(compare, sandbox):
     sandbox.install(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT, "claude")
     command = Process(
         "`gatekit status`, after a config has changed", [str(sandbox.command), "status"], sandbox.env
@@ -30,4 +30,4 @@ def test_status_after_a_change(time_process, sandbox):
     def change():
         sandbox.write("gatekit.toml", sandbox.read("gatekit.toml") + "\n")
 
-    time_process(command, empty_python(sandbox.env), says=b"trusted", rounds=30, before_each=change)
+    compare(command, empty_python(sandbox.env), says=b"trusted", rounds=30, before_each=change)

@@ -1,85 +1,156 @@
 """The cost of a hook, under classify-first, tests-before-commit and the default `protect`."""
 
+import shutil
+import statistics
+import sys
+from pathlib import Path
+
+import orjson
 import pytest
 
-from benchmarks.timing import empty_python, empty_shell
-from tests.support.agent import AGENTS, HOSTS
+from benchmarks import session
+from benchmarks.timing import Process, Row, empty_python, empty_shell, hook_process
+from tests.support.agent import AGENTS, HOSTS, encode
 from tests.support.policies import CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
 
+POLICY = CLASSIFY_FIRST + TESTS_BEFORE_COMMIT
+MORE_GATES = "".join(
+    f'[gate.g{n}]\nblock = {{ command = "deploy{n} --now" }}\nuntil = {{ command = "check{n}" }}\n'
+    if n % 2
+    else f'[gate.g{n}]\nblock = {{ mcp = "db{n}/drop" }}\nuntil = {{ mcp = "db{n}/backup" }}\n'
+    for n in range(100)
+)
+UNRELATED = "grep -rn \"def answer\" src | sed 's/ *$//' 2>&1"
 
-@pytest.fixture
-def agent(sandbox, host):
+
+def started(sandbox, host, policy=POLICY):
     sandbox.python_project()
-    sandbox.install(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT, host)
+    sandbox.install(policy, host)
     agent = AGENTS[host](sandbox)
     agent.start()
     return agent
 
 
-def rewinder(sandbox):
-    """Puts the session back as it is now, so that every run has the same state to change."""
-    (file,) = sandbox.state.glob("sessions/*/*.json")
-    content = file.read_bytes()
-    return lambda: file.write_bytes(content)
-
-
-def before(agent, call):
-    return agent.payload(agent.pre_capture, **call)
-
-
-@pytest.mark.parametrize(("host", "target"), [("claude", 1.4), ("gemini", None)])
-def test_open_gate(compare, sandbox, agent, host, target):
+def opened(sandbox, host):
+    agent = started(sandbox, host)
     agent.mcp("demo", "intent_classify")
-    payload = before(agent, agent.read_call("README.md"))
-    compare(
-        f"Open gate, a read ({host})", agent, payload, empty_shell(agent.shell_program, sandbox.env), target
+    return agent
+
+
+def rewinder(*sandboxes):
+    """Puts the sessions back as they are now, so that every run has the same state to change."""
+    saved = {file: file.read_bytes() for each in sandboxes for file in each.state.glob("sessions/*/*.json")}
+    return lambda: [file.write_bytes(content) for file, content in saved.items()]
+
+
+def before(label, agent, call):
+    return hook_process(label, agent, agent.payload(agent.pre_capture, **call))
+
+
+def refusal(label, agent):
+    return before(label, agent, agent.shell_call("ls"))
+
+
+def opening(label, agent):
+    call = agent.mcp_call("demo", "intent_classify", {})
+    return hook_process(label, agent, agent.payload(agent.mcp_captures[0], **call))
+
+
+def test_a_tool_that_no_gate_concerns(sandbox, rows):
+    agent = started(sandbox, "claude", TESTS_BEFORE_COMMIT)
+    rows.append(
+        f"| A tool that no gate concerns | | | | {agent.read('README.md').hooks_run} processes | 0 | |"
     )
+
+
+@pytest.mark.parametrize("host", ["claude", "gemini"])
+def test_open_gate(compare, sandbox, host):
+    agent = opened(sandbox, host)
+    hook = before(f"Open gate, a read ({host})", agent, agent.read_call("README.md"))
+    compare(hook, empty_shell(agent.shell_program, sandbox.env), 1.3)
+
+
+@pytest.mark.parametrize(("host", "target"), [("claude", 3.5), ("codex", 1.8), ("gemini", 1.8)])
+def test_unrelated_command(compare, sandbox, host, target):
+    agent = opened(sandbox, host)
+    hook = before(f"Unrelated shell command ({host})", agent, agent.shell_call(UNRELATED))
+    compare(hook, empty_shell(agent.shell_program, sandbox.env), target)
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_unrelated_command(compare, sandbox, agent, host):
-    agent.mcp("demo", "intent_classify")
-    payload = before(agent, agent.shell_call("grep -rn \"def answer\" src | sed 's/ *$//' 2>&1"))
-    compare(
-        f"Unrelated shell command ({host})", agent, payload, empty_shell(agent.shell_program, sandbox.env)
-    )
+def test_refusal(compare, sandbox, host):
+    hook = refusal(f"Refusal ({host})", started(sandbox, host))
+    compare(hook, empty_python(sandbox.env), 1.4, says=b"classify-first", before_each=rewinder(sandbox))
 
 
-@pytest.mark.parametrize(("host", "target"), [("claude", 1.5), ("codex", None), ("gemini", None)])
-def test_refusal(compare, sandbox, agent, host, target):
-    payload, python = before(agent, agent.shell_call("ls")), empty_python(sandbox.env)
+def test_opening(compare, sandbox):
+    agent = started(sandbox, "claude")
     compare(
-        f"Refusal ({host})",
-        agent,
-        payload,
-        python,
-        target,
-        says=b"classify-first",
+        opening("Opening a gate (claude)", agent),
+        empty_python(sandbox.env),
+        1.4,
         before_each=rewinder(sandbox),
-    )
-
-
-@pytest.mark.parametrize("host", ["claude"])
-def test_opening(compare, sandbox, agent):
-    payload = agent.payload("PostToolUse-mcp-ok")
-    compare(
-        "Opening a gate (claude)", agent, payload, empty_python(sandbox.env), before_each=rewinder(sandbox)
     )
     assert agent.read("README.md").silent
 
 
-@pytest.mark.parametrize("host", ["claude"])
-def test_refused_commit(compare, sandbox, agent):
-    agent.mcp("demo", "intent_classify")
-    payload, python = (
-        before(agent, agent.shell_call("git add -A && git commit -m 'Fix'")),
-        empty_python(sandbox.env),
-    )
-    compare(
-        "Refused commit (claude)",
-        agent,
+def test_refused_commit(compare, sandbox):
+    agent = opened(sandbox, "claude")
+    hook = before("Refused commit (claude)", agent, agent.shell_call("git add -A && git commit -m 'Fix'"))
+    compare(hook, empty_python(sandbox.env), says=b"tests-before-commit", before_each=rewinder(sandbox))
+
+
+@pytest.mark.parametrize(("case", "says"), [(refusal, b"classify-first"), (opening, b"")])
+def test_a_hundred_more_gates(compare, sandbox, other_sandbox, case, says):
+    few, many = started(other_sandbox, "claude"), started(sandbox, "claude", POLICY + MORE_GATES)
+    hook = case(f"{case.__name__.title()} with 100 more gates", many)
+    compare(hook, case("without them", few), 1.25, says=says, before_each=rewinder(sandbox, other_sandbox))
+
+
+@pytest.mark.parametrize("megabytes", [1, 10])
+def test_large_payload(compare, sandbox, megabytes):
+    agent = started(sandbox, "claude")
+    line = 'value = "some text, with \\"quotes\\" and é"\n'
+    call = agent.write_call("src/data.py", line * (megabytes * 10**6 // len(encode(line))))
+    hook = before(f"Refusal of a {megabytes} MB write", agent, call)
+    parser = [sys.executable, "-I", "-S", "-c", "import json, sys; json.loads(sys.stdin.buffer.read())"]
+    baseline = Process("Python that only parses it", parser, sandbox.env, hook.stdin)
+    compare(hook, baseline, 1.5, says=b"classify-first", rounds=30)
+
+
+def test_session(sandbox, rows, monkeypatch):
+    monkeypatch.chdir(sandbox.project)
+    agent, warm_up, baseline = opened(sandbox, "claude"), *(empty_shell("sh", sandbox.env) for _ in range(2))
+    runs = Process("Mean per hook run, over a session", [], {}, average=statistics.mean)
+    for payload in [*session.payloads(agent)] * 3:
+        if payload["tool_name"] == "Write":
+            sandbox.write("src/app.py", payload["tool_use_id"])
+        if agent.commands(payload["hook_event_name"], payload["tool_name"]):
+            for process in (warm_up, baseline, hook := hook_process("", agent, payload)):
+                process.once()
+            assert not hook.output
+            runs.seconds += hook.seconds
+    rows.append(Row(runs, baseline, 3.5))
+
+
+def test_bash_with_jq(compare, sandbox):
+    if not (jq := shutil.which("jq")):
+        pytest.skip("jq is not installed")
+    script = f'p=$(cat); s=$({jq} -r .session_id <<<"$p"); t=$({jq} -r .tool_name <<<"$p"); echo "$t"'
+    payload = refusal("", started(sandbox, "claude")).stdin
+    hook = Process(
+        "For comparison: bash with two calls of jq",
+        [shutil.which("bash"), "-c", script],
+        sandbox.env,
         payload,
-        python,
-        says=b"tests-before-commit",
-        before_each=rewinder(sandbox),
     )
+    compare(hook, empty_shell("sh", sandbox.env), says=b"Bash", rounds=50)
+
+
+def test_python_with_orjson(compare, sandbox):
+    script = "import orjson, sys; print(orjson.loads(sys.stdin.buffer.read())['tool_name'])"
+    folder = str(Path(orjson.__file__).parents[1])
+    argv = [sys.executable, "-I", "-S", "-c", f"import sys; sys.path.append({folder!r}); {script}"]
+    payload = refusal("", started(sandbox, "claude")).stdin
+    hook = Process("For comparison: Python with a plain `import orjson`", argv, sandbox.env, payload)
+    compare(hook, empty_shell("sh", sandbox.env), says=b"Bash", rounds=50)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from benchmarks.timing import Process
+from benchmarks.timing import Process, hook_process
 from tests.support.agent import AGENTS
 from tests.support.sandbox import Sandbox
 
@@ -43,4 +43,4 @@ def test_watch(compare, sandbox, keys):
     agent.shell("pytest")
     status = Process("git status", [shutil.which("git"), "status"], sandbox.env)
     payload = agent.payload(agent.pre_capture, **agent.shell_call("git commit"))
-    compare("`" + keys.replace("\n", "`, `") + "`", agent, payload, status, 2.0, rounds=20)
+    compare(hook_process("`" + keys.replace("\n", "`, `") + "`", agent, payload), status, 2.0, rounds=20)

@@ -7,6 +7,7 @@ import statistics
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tests.support.agent import encode
@@ -26,6 +27,7 @@ class Process:
     stdin: bytes = b""
     seconds: list[float] = field(default_factory=list)
     output: bytes = b""
+    average: Callable[[list[float]], float] = statistics.median
 
     def prepare(self):
         """All that is not the process itself. Hosts give a hook a socket or a pipe."""
@@ -62,7 +64,7 @@ class Process:
 
     @property
     def milliseconds(self):
-        return statistics.median(self.seconds) * 1000
+        return self.average(self.seconds) * 1000
 
     def _feed(self):
         with self._ours:
@@ -88,11 +90,10 @@ def empty_python(env):
 
 @dataclass(frozen=True)
 class Row:
-    case: str
     hook: Process
     baseline: Process
     target: float | None
-    megabytes: float
+    megabytes: float | None = None
 
     @property
     def ratio(self):
@@ -100,8 +101,13 @@ class Row:
 
     def __str__(self):
         verdict = f"{self.target} {'met' if self.ratio <= self.target else 'MISSED'}" if self.target else ""
-        cells = (self.case, f"{self.hook.milliseconds:.2f}", f"`{self.baseline.label}`")
-        cells += (f"{self.baseline.milliseconds:.2f}", f"{self.ratio:.2f}", verdict, f"{self.megabytes:.0f}")
+        cells = (self.hook.label, f"{self.hook.milliseconds:.2f}", f"`{self.baseline.label}`")
+        cells += (
+            f"{self.baseline.milliseconds:.2f}",
+            f"{self.ratio:.2f}",
+            verdict,
+            f"{self.megabytes:.0f}" if self.megabytes else "",
+        )
         return f"| {' | '.join(cells)} |"
 
 
