@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-hosts lint bench docs
+.PHONY: demo test test-hosts lint bench bench-peers docs
 
 demo: .venv/.installed
 	@$(BIN)/gatekit demo
@@ -19,6 +19,9 @@ lint: .venv/.lint
 
 bench: .venv/.test
 	$(BIN)/pytest benchmarks --quiet --benchmark-quiet
+
+bench-peers: .venv/.test
+	benchmarks/peers/run.sh $(BIN)/python
 
 docs: .venv/.installed
 	$(BIN)/python docs/generate.py
