@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from gatekit import _json
 from gatekit._event import CannotJudgeError
+from gatekit._mask import QUOTING
 
 if TYPE_CHECKING:
     from gatekit._scene import Scene
@@ -85,7 +86,7 @@ def _run(
         raise CannotJudgeError(f"could not be started ({error})") from None
     if status not in expected:
         last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2][:200]
-        raise CannotJudgeError(f"exited with {status}" + (f" ({last_line})" if last_line else ""))
+        raise CannotJudgeError(f"exited with {status}" + (f"{QUOTING}{last_line})" if last_line else ""))
     return status, output.decode(errors="replace").strip()
 
 

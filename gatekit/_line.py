@@ -61,11 +61,19 @@ def pointless(scene: "Scene", requirement: "Requirement", matcher: "Matcher", ac
     return ""
 
 
+def changes_content(act: Act) -> bool:
+    if not (command := act.command):
+        return "edit" in act.kinds
+    program = command.forms[-1][0].rpartition("/")[2] if command.forms else ""
+    return command.rewrites_tree or (
+        "edit" in act.kinds and (program not in _KEEP_CONTENT or bool(command.redirects))
+    )
+
+
 def _may_change(scene: "Scene", act: Act, command: "Command", globs: list[str]) -> bool:
     if command.rewrites_tree:
         return True
-    program = command.forms[-1][0].rpartition("/")[2] if command.forms else ""
-    if "edit" not in act.kinds or (program in _KEEP_CONTENT and not command.redirects):
+    if not changes_content(act):
         return False
     if not (path := act.paths[-1]):
         return True

@@ -3,11 +3,13 @@
 from gatekit import _files
 from gatekit._event import Call
 
+QUOTING = " (it said: "  # In an error, what follows is a command's output, and is not for the log.
 _MASK = "***"
 _LONGEST_LINE, _MOST_WORDS, _LONGEST_NAME, _MOST_SUBCOMMANDS = 400, 24, 24, 3
 _SEPARATORS = ("&&", "||", "|", ";", "&")
 _REDIRECTIONS = (">", ">>", "<", "2>", "2>&1")
 _PRINTERS = ("echo", "printf", "yes")
+_SETTERS = ("export", "env")
 _TELLTALES = ("pass", "secret", "token", "key", "auth", "login", "credential")
 
 
@@ -24,9 +26,9 @@ def masked(line: str, folder: str) -> str:
         if word in _SEPARATORS:
             shown.append(word)
             subcommands = -1
-        elif equals and _is_name(name.lstrip("-")):
+        elif equals and _is_setting(name, may_be_variable=subcommands < 0 or shown[-1] in _SETTERS):
             shown.append(f"{name}={_MASK}")
-            subcommands = min(subcommands, 0)
+            subcommands = 0 if name.startswith("-") else -1
         elif subcommands and _is_name(word) and (subcommands < 0 or word.replace("-", "").isalpha()):
             shown.append(word)
             is_last = word in _PRINTERS or any(telltale in word.lower() for telltale in _TELLTALES)
@@ -45,14 +47,24 @@ def _argument(word: str, folder: str) -> str:
     return word if _files.stat(word if word.startswith("/") else f"{folder}/{word}") else _MASK
 
 
+def _is_setting(name: str, *, may_be_variable: bool) -> bool:
+    """Base64 ends with "=" too."""
+    return (
+        _is_name(name[2:]) if name.startswith("--") else may_be_variable and _is_name(name) and name.isupper()
+    )
+
+
 def _is_name(word: str) -> bool:
     return 0 < len(word) <= _LONGEST_NAME and word[0] != "-" and word.replace("-", "_").isidentifier()
 
 
 def _words(line: str) -> list[str]:
     """Split at spaces outside quotes. The scanner would do it better, but a refusal need not load that."""
-    words, word, quote, is_escaped = [], "", "", False
-    for letter in line:
+    words: list[str] = []
+    word, quote, is_escaped = "", "", False
+    for at, letter in enumerate(line):
+        if letter == "`" or line.startswith("$(", at):  # Where that ends takes a parser.
+            return [each for each in (*words, word + line[at:]) if each]
         if letter in " \t;" and not (quote or is_escaped):
             words += [word, letter.strip()]
             word = ""

@@ -151,13 +151,14 @@ def _gives_way(scene: Scene, gate: "Gate") -> bool:
 
 
 def _instruction(gate: "Gate", missing: dict[str, str]) -> str:
-    steps = []
+    steps: list[str] = []
     for requirement in gate["requirements"]:
         why = missing.get(requirement["key"])
         if why is not None and not requirement["until"]:
             return f"Nothing opens it: {why}." if why else ""
         if why is not None:
-            steps.append(requirement["how"] + (f" ({why})" if why else ""))
+            is_news = why and not any(why in step for step in steps)
+            steps.append(requirement["how"] + (f" ({why})" if is_news else ""))
     if not steps:
         return ""
     return (

@@ -3,7 +3,7 @@
 from gatekit import _json
 from gatekit._acts import Acts
 from gatekit._event import PRE_TOOL, Answer, Call, Event
-from gatekit._mask import for_log
+from gatekit._mask import QUOTING, for_log
 from gatekit._paths import Project, absolute
 
 TYPE_CHECKING = False
@@ -70,6 +70,7 @@ class Scene:
     def log(self, what: str, gate: str, detail: str = "") -> None:
         call = self.event.call
         tool, shown = (call.native, for_log(call, self.cwd)) if call else ("", "")
+        detail = detail.partition(QUOTING)[0]
         self.logged.append({"what": what, "gate": gate, "tool": tool, "call": shown, "detail": detail})
 
     def report_error(self, gate: str, cause: str) -> None:

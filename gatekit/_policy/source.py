@@ -53,10 +53,15 @@ def read_source(file: str) -> str:
         raise PolicyError(file, None, f"cannot be read ({error.strerror})") from None
 
 
+def encoding_of(data: bytes) -> str:
+    if data.startswith(codecs.BOM_UTF16_LE) or data[1:2] == b"\0":
+        return "utf-16-le"
+    return "utf-16-be" if data.startswith((codecs.BOM_UTF16_BE, b"\0")) else "utf-8"
+
+
 def decode_source(data: bytes, file: str) -> str:
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        return data.decode(encoding_of(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise PolicyError(file, line, "this is not UTF-8 text. Save the file as UTF-8") from None
@@ -76,6 +81,8 @@ def parse(source: str, file: str) -> dict[str, Any]:
         line = min(int(found[1]), len(lines)) if found else len(lines)
         if re.search("[\u201c\u201d\u2018\u2019]", lines[line - 1]):
             problem += '. The line has curly quotes, and TOML needs straight ones (")'
+        elif "\xa0" in lines[line - 1]:
+            problem += ". The line has a non-breaking space, and TOML needs a plain one"
         raise PolicyError(file, line, f"invalid TOML: {problem}") from None
 
 

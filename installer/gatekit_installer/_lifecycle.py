@@ -126,7 +126,7 @@ def _verify_live(report: LiveCheckReport, target: Target, cwd: Path, options: Op
     lack_of_trust = untrusted(target, options.command)
     # No host is started on a config that is known to be wrong: Qwen Code would reset one that does not parse.
     if set(report.problems) - {lack_of_trust}:
-        return replace(report, live_passed=False, problems=(*report.problems, causes.not_started(target)))
+        return replace(report, live_passed=False, warnings=(*report.warnings, causes.not_started(target)))
     return check.check(report, target, cwd, options, is_trusted=lack_of_trust not in report.problems)
 
 
@@ -206,7 +206,7 @@ def _report(planned: Planned, check: LiveCheckReport, cwd: Path, options: Option
     ]
     if site.scope == "project" and (names := ignored(site.root, [*dict.fromkeys(shared)])):
         warnings.append(f"git ignores {', '.join(names)}, so a clone would lack part of the gates")
-    if planned.trust_granted:
+    if planned.trust_granted and options.trust:  # Otherwise the person has just been asked.
         warnings.append(f"recorded in {name}'s config: {', '.join(planned.trust_granted)} ({site.root})")
     elif options.trust and site.host.shows_trust:
         warnings.append(f"trust is granted without asking, though {name} needed none this time")

@@ -29,6 +29,6 @@ def launcher(
         cli.commands.pop(name, None)
     cli.epilog = f"`{command} HOST [ARG]...` is short for `{command} run HOST [ARG]...`."
     arguments = list(sys.argv[1:] if argv is None else argv)
-    if arguments and arguments[0] not in (*cli.commands, "-h", "--help", "-V", "--version"):
+    if arguments and arguments[0] not in (*cli.commands, "help", "-h", "--help", "-V", "--version"):
         arguments.insert(0, "run")
     run_cli(arguments, Options(Path(os.path.abspath(policy)), command=command, env_prefix=env_prefix))

@@ -22,6 +22,8 @@ def notes_on(target: Target, choices: Choices, others: list[Manifest]) -> list[s
             _is_relative_file(word, target) for word in (server.get("command", ""), *server.get("args", ()))
         )
     ]
+    if not target.policy["handlers"] and all(gate["built_in"] for gate in target.policy["gates"]):
+        notes.append("the policy has no gates of its own")
     if choices.prompt_only:
         notes.append(
             f"prompt-layer-only: {host.display_name} before {host.min_gate_version} cannot gate every tool, "

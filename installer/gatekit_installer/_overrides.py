@@ -27,7 +27,8 @@ class GatedSession:
         meant = [
             gate["name"]
             for gate in self.gates
-            if gate["name"] in names or not (names or (lifted and gate["built_in"]))
+            if gate["name"] in names
+            or not (names or (gate["built_in"] and (lifted or gate["name"] not in self.session.state.lifted)))
         ]
         if meant:
             self._save(meant, lifted=lifted)

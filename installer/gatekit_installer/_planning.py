@@ -126,7 +126,9 @@ def _check_host_can_gate(target: Target, workspace: Workspace) -> None:
         if target.scope != "user" and host.dialect.has_project_hooks and workspace.real(file.path) in users
     ]
     if problems:
-        raise GateHookUnsupported(f"{host.display_name} cannot enforce this policy: {'; '.join(problems)}")
+        raise GateHookUnsupported(
+            f"{host.display_name} cannot enforce this policy: {'; '.join(problems)}. Mend that and retry"
+        )
 
 
 def _check_same_policy(planner: Planner, target: Target, options: Options) -> None:

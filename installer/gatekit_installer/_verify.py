@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import subprocess
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class Verifier:
         if target.scope != "user":
             report = replace(report, warnings=(*report.warnings, *dead_globs(target.policy, target.root)))
         self.options.progress(f"Probing the hook in {target.host.display_name}'s config...")
-        faults = doubts + _probe(target, self._folder_for(target))
+        faults = doubts + _unwritable_state(target) + _probe(target, self._folder_for(target))
         works = not faults and not planned.trust_withheld
         return replace(report, gate_hook_installed=works, problems=(*report.problems, *faults))
 
@@ -82,6 +83,17 @@ class Verifier:
 
     def _folder_for(self, target: Target) -> Path:
         return self.cwd if target.scope == "user" else target.root
+
+
+def _unwritable_state(target: Target) -> list[str]:
+    """The probe saves nothing, but no gate opens without a place to."""
+    wanted = Path(target.install().sessions_folder())
+    nearest_folder = next(folder for folder in (wanted, *wanted.parents) if os.path.lexists(folder))
+    try:
+        tempfile.TemporaryFile(dir=nearest_folder).close()
+    except OSError as error:
+        return [f"sessions cannot be saved ({error.strerror}). Make {nearest_folder} a writable folder"]
+    return []
 
 
 def _missing_tools(policy: Policy, listed: dict[str, list[str]]) -> list[str]:

@@ -12,9 +12,8 @@ from gatekit_shims._dialect import Dialect
 from gatekit_shims._matchers import matchers_for
 
 _MISSING = (
-    "gatekit cannot run here, so its gates cannot be checked. "
-    "The user must install {package}, put it on the PATH and run: {command} install{scope} "
-    "(or uninstall, to be rid of them)"
+    "gatekit cannot run here, so its gates cannot be checked. The user must run {command} uninstall{scope}, "
+    "or install {package}, put it on the PATH and run: {command} install{scope}"
 )
 
 

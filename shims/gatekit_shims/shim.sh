@@ -19,12 +19,12 @@ current() {
 }
 
 # Whether the session's state says that only words matter on this route. The evaluator touches
-# the lock after each write, so a later write is someone else's.
+# the lock after each write, so a later write is someone else's. A read-only state may be stale.
 settled() {
   case $session in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
   file=$state/sessions/@scope@.@name@/@host@.$session
-  [ -r "$file.json" ] && ! [ "$file.json" -nt "$file.lock" ] && read -r line <"$file.json" &&
-    case $line in *" $route "*) false ;; '{"shim":"@digest@ '*) ;; *) false ;; esac
+  [ -r "$file.json" ] && [ -w "$file.json" ] && ! [ "$file.json" -nt "$file.lock" ] &&
+    read -r line <"$file.json" && case $line in *" $route "*) false ;; '{"shim":"@digest@ '*) ;; *) false ;; esac
 }
 
 # The commonest calls leave here, before the shell has even parsed the rest.

@@ -139,7 +139,7 @@ def test_status_names_a_broken_policy(sandbox):
 
 def test_lift_opens_one_session_and_reset_shuts_it(gated, sandbox, host_name):
     agent, other = gated(CLASSIFY_FIRST), sandbox.agent(host_name)
-    assert "no such session" in sandbox.refuses("lift")
+    assert "no session has used" in sandbox.refuses("lift")
     assert other.attempt("ls").refused
     assert agent.attempt("ls").refused
     assert agent.session in sandbox.gatekit("lift").stdout

@@ -20,6 +20,7 @@ COMMANDS = [name for name in cli.commands if name != "remove"]
 def test_the_first_page_lists_every_command(sandbox):
     page = sandbox.gatekit("--help").stdout
     assert [name for name in COMMANDS if f"\n  {name} " not in page] == []
+    assert sandbox.gatekit("help", "init").stdout == sandbox.gatekit("init", "-h").stdout
     assert sandbox.gatekit("--version").stdout == f"gatekit {__version__}\n"
 
 

@@ -22,22 +22,22 @@ TYPESCRIPT = {
 }
 # Its files, what has to be run, and what is watched.
 REPOSITORIES = {
-    "python": (PYTHON, ["uv run pytest", "ruff check ."], ["src/**", "tests/**", "pyproject.toml"]),
-    "flat python": ({"a.py": "", "test_a.py": "", "Makefile": "test:\n\tpytest"}, ["make test"], ["/*.py"]),
+    "python": (PYTHON, ["uv run pytest", "ruff check ."], ["src/**", "tests/**", "*.py", "pyproject.toml"]),
+    "flat python": ({"a.py": "", "test_a.py": "", "Makefile": "test:\n\tpytest"}, ["make test"], ["*.py"]),
     "npm": (
         TYPESCRIPT,
         ["npm run test", "npm run lint"],
-        ["lib/**", "/*.ts", "package.json", "tsconfig.json"],
+        ["lib/**", "*.ts", "package.json", "tsconfig.json"],
     ),
     "pnpm": (TYPESCRIPT | {"pnpm-lock.yaml": ""}, ["pnpm test", "pnpm lint"], None),
     "bun": (TYPESCRIPT | {"bun.lock": ""}, ["bun run test", "bun run lint"], None),
-    "cargo": ({"Cargo.toml": "", "src/main.rs": ""}, ["cargo test"], ["src/**", "Cargo.toml"]),
+    "cargo": ({"Cargo.toml": "", "src/main.rs": ""}, ["cargo test"], ["src/**", "*.rs", "Cargo.toml"]),
     "go": (
         {"go.mod": "", **{f"p{n}/a.go": "" for n in range(9)}},
         ["go test -race ./..."],
         ["*.go", "go.mod"],
     ),
-    "make": ({"Makefile": "all:\ncheck: all\n", "a b[1]/main.c": ""}, ["make check"], ["a b\\[1]/**"]),
+    "make": ({"Makefile": "all:\ncheck: all\n", "a b[1]/main.c": ""}, ["make check"], ["a b\\[1]/**", "*.c"]),
 }
 
 
@@ -88,6 +88,18 @@ def test_each_language_watches_its_own_files(sandbox):
     sandbox.gatekit("test")
 
 
+def test_what_it_guessed_or_left_out_is_said(sandbox):
+    lay_out(sandbox, {"backend/test_a.py": "", "frontend/package.json": json.dumps(SCRIPTS)})
+    said = sandbox.gatekit("init").stderr
+    assert "pytest is a guess" in said
+    assert "frontend/package.json" in said
+
+
+def test_a_stray_python_test_does_not_call_for_pytest(sandbox):
+    lay_out(sandbox, TYPESCRIPT | {"scripts/test_connection.py": ""})
+    assert sandbox.json("init")["checks"] == ["npm test", "npm run lint"]
+
+
 def test_all_recipes_together_pass_their_tests(sandbox):
     lay_out(sandbox, PYTHON | {"CONTRIBUTING.md": ""})
     assert all(name in sandbox.gatekit("init", "--list").stdout for name in RECIPES)
@@ -134,7 +146,9 @@ def test_with_no_checks_it_says_how_to_name_one(sandbox, package):
         (["no-forcepush"], 2, 'Did you mean "no-force-push"?'),
         (["mcp-first", "--mcp", "acme"], 2, "SERVER/TOOL"),
         (["read-first"], 1, "--guide FILE"),
-        (["--check", "a && b"], 2, "one simple command"),
+        (["--check", "a && b"], 2, '--check "a && b": a pattern is one simple command'),
+        (["--policy", "."], 2, "is a directory"),
+        (["--dry-run", "no-force-push", "--check", "a"], 0, "--check has no effect"),
         (["--dry-run", "mcp-first"], 0, "your own server"),
     ],
 )

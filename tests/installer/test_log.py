@@ -24,6 +24,9 @@ from tests.support.policies import CLASSIFY_FIRST
         ("export A='hunter two' B=hunter", "export A=*** B=***"),
         ("cat > f <<EOF\nhunter\nEOF", "cat > *** *** ..."),
         ("sh -c 'login hunter", "sh -c ***"),
+        ("printf %s aHVudGVy= | base64 -d", "printf *** *** | base64 -d"),
+        ("redis-cli -a HUNTER=x9", "redis-cli -a ***"),
+        ("X=$(echo hunter two) ls", "X=***"),
         ("x" * 500, "*** ..."),
     ],
 )
@@ -68,6 +71,12 @@ def test_it_shows_each_session_of_this_project_and_holds_no_content(sandbox):
     assert {each["host"] for each in sandbox.json("log", "claude")} == {"claude"}
     assert sandbox.json("log", cwd=sandbox.home) == []
     assert len(sandbox.json("log", "--all", cwd=sandbox.home)) == 6
+
+
+def test_what_a_policys_own_command_complains_of_is_told_but_not_logged(sandbox):
+    sandbox.install('[gate.g]\nblock = { command = "ls" }\nwhen = "echo PRIVATE >&2; exit 3"', "claude")
+    assert "PRIVATE" in sandbox.agent("claude").attempt("ls").reason
+    assert sandbox.json("log")[0]["detail"].endswith("exited with 3")
 
 
 def test_it_stays_within_two_files_of_a_megabyte(sandbox):

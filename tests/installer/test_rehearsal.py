@@ -18,6 +18,7 @@ STORIES = {
             (COMMIT, "deny"),
             ('command = "pytest"', "pass"),
             ('edit = "README.md"', "pass"),
+            ('command = "touch src/a.py"', "pass"),
             (COMMIT, "pass"),
             ('command = "sed -i s/a/b/ src/a.py"', "pass"),
             (COMMIT, "deny"),
@@ -119,9 +120,13 @@ def test_explain_agrees_with_the_hook_in_the_latest_session_and_changes_nothing(
     assert sandbox.json("explain", line)[0]["verdict"] == "pass"
     assert sandbox.json("explain", "--fresh", line)[0]["verdict"] == "deny"
     agent.write("src/app.py")
-    state = {file: file.read_bytes() for file in sandbox.state.glob("**/*.json*")}
+    state = {
+        file: file.read_bytes() for file in [*sandbox.state.glob("sessions/*/*"), sandbox.state / "log.jsonl"]
+    }
     (found,) = sandbox.json("explain", line)
-    assert state == {file: file.read_bytes() for file in sandbox.state.glob("**/*.json*")}
+    assert state == {
+        file: file.read_bytes() for file in [*sandbox.state.glob("sessions/*/*"), sandbox.state / "log.jsonl"]
+    }
     assert (found["host"], found["session_id"], found["said"]) == (
         host_name,
         agent.session,
@@ -140,6 +145,8 @@ def test_explain_agrees_with_the_hook_in_the_latest_session_and_changes_nothing(
         (["git", "push", "-f"], "Verdict: refused"),
         (["grep 'git push -f' x"], "No gate concerns it"),
         (["pytest || true"], "`pytest` earns nothing, because"),
+        (["pytest -k a"], "earns nothing, because the gate waits for this: run `pytest` without -k"),
+        (["-h"], "Usage:"),
         (["pytest && git commit"], "an earlier command in this line opens it"),
         (["deploy"], "it does not apply, since `false` says no"),
         (["gatekit.toml"], "Verdict: you would be asked"),
@@ -169,6 +176,15 @@ def test_explain_judges_a_payload_in_its_own_session(sandbox):
         assert json.loads(done.stdout)[0]["verdict"] == verdict
 
 
+def test_explain_warns_where_the_host_would_not_do_as_it_says(sandbox):
+    sandbox.install(OPENED, "claude")
+    assert sandbox.gatekit("explain", ".env").stderr == ""
+    sandbox.write("gatekit.toml", OPENED + '[gate.env]\nblock = { path = ".env" }')
+    assert "Run `gatekit update`" in sandbox.gatekit("explain", ".env").stderr
+    sandbox.write(sandbox.home / ".claude/settings.json", '{"disableAllHooks": true}')
+    assert "disableAllHooks" in sandbox.json("explain", "git commit")[0]["warnings"][0]
+
+
 def test_explain_covers_every_install_that_would_judge(sandbox):
     sandbox.write(sandbox.home / ".config/gatekit/gatekit.toml", NO_FORCE_PUSH)
     sandbox.gatekit("install", "claude", "--scope=user", "--yes", "--no-verify")
@@ -183,8 +199,11 @@ def test_explain_covers_every_install_that_would_judge(sandbox):
         (None, ["ls"], 2, "gatekit init"),
         ("[gates.x]", ["ls"], 2, "gatekit.toml:1"),
         (OPENED, [], 2, "For example"),
+        (OPENED, ["--frsh", "git commit"], 2, "no option --frsh"),
+        (OPENED, [""], 2, "empty"),
+        (OPENED, ["--mcp", "foo"], 2, "SERVER/TOOL"),
         (OPENED, ["--session", "nope", "ls"], 1, "no such session"),
-        (OPENED, ['{"a": '], 1, "not valid JSON"),
+        (OPENED, ['{\n  "a": '], 1, "not valid JSON"),
     ],
 )
 def test_explain_with_bad_input(sandbox, policy, arguments, status, words):

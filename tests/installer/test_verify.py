@@ -151,3 +151,9 @@ def test_globs_that_match_nothing_and_what_codex_hides_are_named(sandbox):
 def test_a_variable_that_codex_would_not_expand_is_named(sandbox):
     done = sandbox.install('[mcp.demo]\ncommand = "demo-mcp"\nargs = ["--key=${KEY}"]', "claude", "codex")
     assert [line.split(":")[1] for line in done.stderr.splitlines() if "plain text" in line] == [" codex"]
+
+
+def test_a_state_folder_that_cannot_hold_sessions_fails(sandbox):
+    sandbox.install(NO_FORCE_PUSH, "claude")
+    (sandbox.state / "sessions").write_text("")
+    assert "sessions cannot be saved" in sandbox.refuses("verify")

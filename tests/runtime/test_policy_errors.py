@@ -57,6 +57,7 @@ OPENED = GATE + 'until = { mcp = "a/b" }\n'
         (GATE + '[[test]]\nname = "a"\nsteps = [\n{ command = "a", expect = "denied" }]', 6, '"deny"?'),
         (GATE + '[[test]]\nname = "a"\nsteps = { command = "a", read = "b" }', 5, "exactly one of"),
         (GATE + '[[test]]\nname = "a"\ngates = "h"\nsteps = { read = "b" }', 5, "Expected one of: g,"),
+        (GATE + 'reason\xa0= "No"', 3, "non-breaking space"),
         (GATE + GATE, 3, "invalid TOML"),
     ],
 )
@@ -68,7 +69,7 @@ def test_errors(source, line, message, line_end):
     assert message in str(raised.value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_a_policy_saved_on_windows_means_the_same(encoding):
     source = CLASSIFY_FIRST + TESTS_BEFORE_COMMIT
     saved = decode_source(source.replace("\n", "\r\n").encode(encoding), "gatekit.toml")

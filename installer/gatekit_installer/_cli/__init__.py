@@ -29,6 +29,8 @@ cli.add_command(lifecycle.uninstall, "remove")
 
 def run_cli(arguments: list[str], defaults: Options) -> NoReturn:
     """The installer's one error boundary."""
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:2], "--help"]
     try:
         cli.main(arguments, prog_name=defaults.command, obj=defaults)
     except Exception as error:

@@ -21,12 +21,16 @@ _VERDICTS = {
 }
 
 
-@click.command(
-    cls=Command, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
-)
+@click.command(cls=Command, context_settings={"ignore_unknown_options": True})
 @flags.with_options(
     click.argument("words", metavar="[COMMAND | PATH | PAYLOAD]", nargs=-1, type=click.UNPROCESSED),
-    click.option("--mcp", "mcp_tool", metavar="SERVER/TOOL", help="Explain a call to this tool."),
+    click.option(
+        "--mcp",
+        "mcp_tool",
+        metavar="SERVER/TOOL",
+        callback=flags.check_mcp_tool,
+        help="Explain a call to this tool.",
+    ),
     click.option("--stop", is_flag=True, help="Explain ending the turn."),
     click.option("--host", metavar="HOST", callback=flags.check_host, help="Default: the session's."),
     flags.session,
@@ -51,17 +55,20 @@ def explain(
     """
     from gatekit_installer._rehearsal import explanation, subjects
 
+    if words and (not words[0].strip() or (words[0].startswith("-") and words[0] != "-")):
+        raise click.UsageError(
+            f"There is no option {words[0]}" if words[0].strip() else "The subject is empty"
+        )
     asked = subjects.subjects_in(words) if words else []
     asked += [subjects.Subject("mcp", mcp_tool)] if mcp_tool else []
     asked += [subjects.Subject("event", "stop")] if stop else []
     if not asked:
         raise click.UsageError(f"Nothing to explain. For example: {options.command} explain 'git commit'")
     setting = subjects.Setting(Path.cwd(), flags.each_scope(options), host, session_id, fresh)
-    found = [
-        explanation.explain(scene, subject.title)
-        for subject in asked
-        for scene in setting.scenes_for(subject)
-    ]
+    scenes = [(scene, subject.title) for subject in asked for scene in setting.scenes_for(subject)]
+    found = [explanation.explain(scene, title, setting.warnings_on(scene.install)) for scene, title in scenes]
+    for warning in dict.fromkeys(warning for each in found for warning in each.warnings):
+        options.warn(warning)
     if as_json:
         print_json(found)
     for number, each in enumerate(() if as_json else found):

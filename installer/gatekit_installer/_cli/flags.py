@@ -25,6 +25,12 @@ def check_host(_context: click.Context, _parameter: click.Parameter, value: Any)
         raise click.BadParameter(str(error)) from None
 
 
+def check_mcp_tool(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not all(value.partition("/")):
+        raise click.BadParameter(f'expected SERVER/TOOL, found "{value}"')
+    return value
+
+
 def completing(
     choices: Callable[[], Iterable[str]],
 ) -> Callable[[click.Context, click.Parameter, str], list[str]]:

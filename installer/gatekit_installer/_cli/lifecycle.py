@@ -112,8 +112,18 @@ def _install(
         _finish(plans, plans, options, as_json=as_json, in_full=True)
     else:
         reports = _lifecycle.install(hosts, Path.cwd(), options, mode)
-        _finish([report.plan for report in reports], reports, options, as_json=as_json, in_full=False)
-        if any(report.paths_written for report in reports) and not as_json:
+        was_shown = bool(options.ask) and not options.consent and mode == "install"  # By the prompts.
+        _finish(
+            [report.plan for report in reports],
+            reports,
+            replace(options, quiet=options.quiet or was_shown),
+            as_json=as_json,
+            in_full=False,
+        )
+        if was_shown and not as_json:
+            options.progress(f"Installed for {', '.join(host.display_name for host in hosts)}.")
+        is_working = all(report.gate_hook_installed is not False for report in reports)
+        if is_working and any(report.paths_written for report in reports) and not as_json:
             scope = "" if options.scope == "project" else f" --scope {options.scope}"
             options.progress(
                 f"Restart any open session. To see it work: {options.command} verify --live{scope}"

@@ -19,14 +19,51 @@ def _recipes() -> list[str]:
     return [*RECIPES]
 
 
+def _list_recipes(*, as_json: bool) -> None:
+    from gatekit_installer._starter.recipes import RECIPES
+
+    summaries = {name: recipe.summary for name, recipe in RECIPES.items()}
+    if as_json:
+        print_json(summaries)
+    else:
+        say("\n".join(f"{name:<22}{summary}" for name, summary in summaries.items()))
+
+
+def _check_commands(
+    _context: click.Context, _parameter: click.Parameter, checks: tuple[str, ...]
+) -> tuple[str, ...]:
+    from gatekit._shell import ScanError, parse_pattern
+
+    for check in checks:
+        try:
+            parse_pattern(check)
+        except ScanError as error:
+            raise click.UsageError(f'--check "{check}": {error}') from None
+    return checks
+
+
 @click.command(cls=Command)
 @flags.with_options(
     click.argument("recipes", metavar="[RECIPE]...", nargs=-1, shell_complete=flags.completing(_recipes)),
     click.option("--list", "only_list", is_flag=True, help="Show the recipes."),
-    click.option("--check", "checks", multiple=True, metavar="COMMAND", help="In place of those it finds."),
+    click.option(
+        "--check",
+        "checks",
+        multiple=True,
+        metavar="COMMAND",
+        callback=_check_commands,
+        help="In place of those it finds.",
+    ),
     click.option("--guide", metavar="FILE", help="For read-first."),
-    click.option("--mcp", "mcp_tool", metavar="SERVER/TOOL", help="For mcp-first."),
-    click.option("--policy", type=click.Path(path_type=Path), metavar="FILE", help="Default: gatekit.toml."),
+    click.option(
+        "--mcp", "mcp_tool", metavar="SERVER/TOOL", callback=flags.check_mcp_tool, help="For mcp-first."
+    ),
+    click.option(
+        "--policy",
+        type=click.Path(path_type=Path, dir_okay=False),
+        metavar="FILE",
+        help="Default: gatekit.toml.",
+    ),
     click.option("--dry-run", is_flag=True, help="Print it, and write nothing."),
     flags.quiet,
     flags.as_json,
@@ -47,13 +84,10 @@ def init(
     from gatekit_installer._starter.recipes import RECIPES
 
     if only_list:
-        for name, recipe in RECIPES.items():
-            say(f"{name:<22}{recipe.summary}")
+        _list_recipes(as_json=as_json)
         return
     if unknown := [name for name in recipes if name not in RECIPES]:
         raise click.BadParameter(f'there is no recipe "{unknown[0]}". {nearest(unknown[0], RECIPES)}')
-    if mcp_tool and not all(mcp_tool.partition("/")):
-        raise click.BadParameter(f'--mcp takes SERVER/TOOL, not "{mcp_tool}"')
     file, root = writer.place(Path.cwd(), options.policy)
     draft = writer.draft(file, root, writer.Order([*recipes], [*checks], guide, mcp_tool))
     if draft.recipes and not dry_run:

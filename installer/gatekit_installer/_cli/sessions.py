@@ -75,7 +75,8 @@ def _override(
 
     cwd = Path.cwd()
     if not (found := latest_session(installs_around(cwd, flags.each_scope(options)), session_id or "", cwd)):
-        raise InstallError(f"no such session has used these gates here. See `{options.command} status`")
+        which = "no such session" if session_id else "no session"
+        raise InstallError(f"{which} has used these gates here. See `{options.command} status`")
     known = [gate["name"] for each in found for gate in each.gates]
     if unknown := [name for name in names if name not in known]:
         raise click.BadParameter(f'there is no gate "{unknown[0]}". {nearest(unknown[0], known)}')
@@ -94,7 +95,11 @@ def _print_status(status: "Status", command: str) -> None:
     scope = "" if status.scope == "project" else f" --scope {status.scope}"
     mend = f"run `{command} install{scope} --trust`"
     trust = {True: "trusted", False: f"NOT trusted ({mend})", None: "trust unknown"}
-    fired = f"a hook last fired {_ago(status.last_fired)}" if status.last_fired else "no hook has fired yet"
+    fired = (
+        f"a hook last fired {_ago(status.last_fired)}"
+        if status.last_fired
+        else "no hook has fired yet in a session"
+    )
     revision = f"revision {status.revision}" if status.revision else "installed in another checkout"
     say(f"{status.host}: {status.name}, {status.scope} scope, {revision}, {trust[status.trusted]}; {fired}")
     for label, lines in (("problem", status.problems), ("drift", status.drift), ("note", status.limits)):

@@ -28,7 +28,7 @@ def no_driver(target: Target) -> str:
 
 
 def not_started(target: Target) -> str:
-    return f"{target.host.display_name} was not started. Mend the above, then run `{_verify(target)} --live`"
+    return f"{target.host.display_name} was not started. Mend the errors, then run `{_verify(target)} --live`"
 
 
 def too_old(target: Target) -> str:

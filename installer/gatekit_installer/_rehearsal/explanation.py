@@ -10,7 +10,7 @@ from gatekit._progress import doubt_about
 from gatekit._refusals import blocked_by, judge
 from gatekit._scene import Scene
 from gatekit._standing import lacks, standing_of
-from gatekit._types import Gate
+from gatekit._types import Gate, Matcher, Requirement
 from gatekit_installer._rehearsal.verdict import objectors, said_in, verdict_of
 
 
@@ -37,9 +37,10 @@ class Explanation:
     verdict: str
     said: str
     """To the model."""
+    warnings: tuple[str, ...]
 
 
-def explain(scene: Scene, subject: str) -> Explanation:
+def explain(scene: Scene, subject: str, warnings: list[str]) -> Explanation:
     call, install, parts = scene.event.call, scene.install, []
     acts = scene.acts_of(call) if call else None
     with contextlib.suppress(CannotJudgeError):  # The verdict says so, if a gate might match.
@@ -59,6 +60,7 @@ def explain(scene: Scene, subject: str) -> Explanation:
         tuple(views),
         verdict_of(scene),
         said_in(scene),
+        tuple(warnings),
     )
 
 
@@ -103,7 +105,21 @@ def _effects(scene: Scene, gate: Gate, acts: Acts) -> list[str]:
                 f"earns nothing, because {doubt}" if doubt else "counts toward opening it, if it succeeds"
             )
             found.append(f"{_name(act)} {effect}")
+        found += _near_misses(requirement, acts)
     return [*dict.fromkeys(found)]
+
+
+def _near_misses(requirement: Requirement, acts: Acts) -> list[str]:
+    """The right program, run in a way that does not count."""
+    counting = [act for _, act in acts.matching(requirement["until"], surely=True)]
+    loose: list[Matcher] = [
+        {"command": each["command"]} for each in requirement["until"] if "command" in each
+    ]
+    return [
+        f"{_name(act)} earns nothing, because the gate waits for this: {requirement['how']}"
+        for _, act in acts.matching(loose, surely=True)
+        if act not in counting
+    ]
 
 
 def _name(act: Act) -> str:

@@ -7,6 +7,7 @@ from gatekit._acts import Acts
 from gatekit._event import POST_TOOL, SESSION_START, CannotJudgeError, Event
 from gatekit._hosts import codec_for
 from gatekit._install import Install
+from gatekit._line import changes_content
 from gatekit._play import advance
 from gatekit._policy import Scenario, Step
 from gatekit._scene import Scene
@@ -78,7 +79,7 @@ class _World:
         except CannotJudgeError:
             parts = []
         for act in parts:
-            if "edit" in act.kinds or (act.command and act.command.rewrites_tree):
+            if changes_content(act):
                 self.edits.append(act.paths[-1])
             if act.command and matches(["git", "commit"], act.command, [], False):
                 self.committed = len(self.edits)

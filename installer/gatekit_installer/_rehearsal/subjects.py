@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -20,8 +21,10 @@ from gatekit_installer._options import Options
 from gatekit_installer._overrides import latest_session
 from gatekit_installer._rehearsal.calls import made_up
 from gatekit_installer._selection import installs_around
+from gatekit_installer._status import statuses
 from gatekit_installer._target import load, policy_file_for
 
+_OBJECT = re.compile(r'\s*\{\s*"')
 _PAYLOAD_KEYS = (b'"hook_event_name"', b'"sessionId"', b'"sessionID"')
 
 
@@ -61,16 +64,20 @@ def subjects_in(words: tuple[str, ...]) -> list[Subject]:
     text = words[0] if len(words) == 1 else shlex.join(words)
     if text == "-":
         return [Subject("payload", os.fsdecode(sys.stdin.buffer.read()))]
-    if text.lstrip().startswith('{"'):
+    if _OBJECT.match(text):
         return [Subject("payload", text)]
-    if text.endswith(".json") and os.path.isfile(text):
-        content = Path(text).read_bytes()
-        if any(key in content[:2000] for key in _PAYLOAD_KEYS):
-            return [Subject("payload", os.fsdecode(content))]
+    if os.path.isfile(text):
+        with open(text, "rb") as file:
+            start = file.read(2000)
+            if _OBJECT.match(start.decode("utf-8-sig", "replace")) and any(
+                key in start for key in _PAYLOAD_KEYS
+            ):
+                return [Subject("payload", os.fsdecode(start + file.read()))]
     looks_like_path = not any(letter.isspace() for letter in text) and ("/" in text or "." in text)
-    if (looks_like_path or os.path.lexists(text)) and not shutil.which(text):
-        return [Subject("read", text), Subject("edit", text)]
-    return [Subject("command", text)]
+    is_program = bool(shutil.which(text))
+    is_path = looks_like_path or (os.path.lexists(text) and not is_program)
+    actions = ["command"] * (is_program or not is_path) + ["read", "edit"] * is_path
+    return [Subject(action, text) for action in actions]
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,25 @@ class Setting:
         own = [each for each in installs if each.host == host]
         judges = [each for each in own if each.receipt() and not self.scopes[0].policy] or own[:1]
         return [self._scene(subject, install, session_id) for install in judges]
+
+    def warnings_on(self, install: Install) -> list[str]:
+        """Why the host may not do as the policy says."""
+        command, found = self.scopes[0].command, []
+        scope = "" if install.scope == "project" else f" --scope {install.scope}"
+        for status in statuses([install.host], self.cwd, self.scopes):
+            if (status.name, status.scope) == (install.name, install.scope):
+                found += [
+                    *status.problems,
+                    *status.drift,
+                    *(note for note in status.limits if "NOT gated" in note),
+                ]
+                found += [f"its hooks are out of date. Run `{command} update{scope}`"] if status.stale else []
+                found += (
+                    [f"it lacks trust. Run `{command} install{scope} --trust`"]
+                    if status.trusted is False
+                    else []
+                )
+        return [f"{install.host} may not enforce this: {cause}" for cause in found]
 
     def _scene(self, subject: Subject, install: Install, session_id: str) -> Scene:
         file, codec = install.policy_file, codec_for(install.host)

@@ -46,9 +46,9 @@ def _checks(given: Ingredients) -> str:
     lines = [f"until_all = [\n{listed}]" if matchers[1:] else f"until = {matchers[0]}"]
     if shared:
         lines.append(f"watch = {toml([*shared.globs])}  # Changing one of these calls for another run.")
-    python = [check.commands[0] for check in checks if check.commands[0] in ("pytest", "ruff check")]
-    if python and (runner := given.survey.python_runner()):
-        lines.append(f"reason = {toml(f'In this project, that is `{runner} {python[0]}`.')}")
+    is_pythons = any(check.commands[0] in ("pytest", "ruff check") for check in checks)
+    if is_pythons and (runner := given.survey.python_runner()):
+        lines.append(f'reason = "Python\'s tools run through `{runner}` here."')
     return "\n".join(lines)
 
 
@@ -141,7 +141,7 @@ block = [
   { command = ["git push --force", "git push -f", "git push * +*"] },
   { command = ["git push --no-verify", "git commit --no-verify", "git commit -n"] },
 ]
-reason = "Use --force-with-lease, and let git's hooks run.\""""
+reason = "Let git's hooks run. To overwrite a branch, use --force-with-lease.\""""
         ),
         lambda _: [
             _step("deny", command="git push -f origin topic"),

@@ -17,6 +17,8 @@ _PYTHON = (".py", ".pyi")
 _JAVASCRIPT = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte")
 _OTHERS = (".c", ".h", ".cc", ".cpp", ".hpp", ".java", ".kt", ".rb", ".php", ".cs", ".swift", ".zig", ".sh")
 _ANY_CODE = (*_PYTHON, *_JAVASCRIPT, ".rs", ".go", *_OTHERS)
+_PYTHON_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt")
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _GUIDES = (
     "CONTRIBUTING.md",
@@ -54,6 +56,13 @@ class Survey:
             found.append(Check(("cargo test",), self.sources((".rs",), "Cargo.toml"), ("--no-run",)))
         if self._has("go.mod"):
             found.append(Check(("go test ./...",), self.sources((".go",), "go.mod"), ("-run", "-run=*")))
+        is_pythons = self._has("pyproject.toml") or not found
+        if (
+            is_pythons
+            and not self._names_pytest()
+            and any(_is_source(file) and file.match("test_*.py") for file in self.files)
+        ):
+            found.insert(0, self._pytest())
         targets = re.findall(r"(?m)^(test|check)\s*:(?!=)", self._text("Makefile", "GNUmakefile"))
         if not found:
             return [
@@ -67,16 +76,27 @@ class Survey:
             found[0] = replace(found[0], commands=(*found[0].commands, "make test"))
         return found
 
+    def doubts(self, checks: list[Check]) -> list[str]:
+        is_guess = any("pytest" in check.commands for check in checks) and not self._names_pytest()
+        found = ["pytest is a guess, from the names of the test files"] if is_guess else []
+        inner = [
+            file
+            for file in self.files
+            if file.name in _MANIFESTS and _is_source(file) and not self._has(file.name)
+        ]
+        found += [
+            f"no check was taken from {file}, which is not at the root" for file in inner[:_MOST_FOLDERS]
+        ]
+        return [f"{doubt}. Edit the gate, or name the checks with --check" for doubt in found]
+
     def sources(self, endings: tuple[str, ...] = _ANY_CODE, *manifests: str) -> Sources:
         files = [file for file in self.files if file.suffix in endings and _is_source(file)]
         folders = sorted({file.parts[0] for file in files if file.parent.name})
         if not files:
             return Sources(("**", "!*.md"), "main")
-        if len(folders) > _MOST_FOLDERS:
-            globs = sorted({f"*{file.suffix}" for file in files})
-        else:
-            globs = [f"{escape(folder)}/**" for folder in folders]
-            globs += sorted({f"/*{file.suffix}" for file in files if not file.parent.name})
+        # By ending too, so that code in a folder that does not exist yet is covered.
+        globs = [f"{escape(folder)}/**" for folder in folders if len(folders) <= _MOST_FOLDERS]
+        globs += sorted({f"*{file.suffix}" for file in files})
         example = min(files, key=lambda file: ("test" in str(file), "__" in file.name, str(file)))
         return Sources((*globs, *filter(self._has, manifests)), str(example))
 
@@ -90,13 +110,23 @@ class Survey:
         return default_branch(self.root) or "main"
 
     def _python(self) -> Iterator[Check]:
-        settings = self._text("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt")
-        sources = self.sources(_PYTHON, "pyproject.toml")
-        has_tests = any(_is_source(file) and file.match("test_*.py") for file in self.files)
-        if "pytest" in settings or self._has("pytest.ini") or has_tests:
-            yield Check(("pytest",), sources, ("-k", "--collect-only", "--co"))
-        if re.search(r"\bruff\b", settings) or self._has("ruff.toml") or self._has(".ruff.toml"):
-            yield Check(("ruff check",), sources, ("--exit-zero",))
+        if self._names_pytest():
+            yield self._pytest()
+        if (
+            re.search(r"\bruff\b", self._text(*_PYTHON_SETTINGS))
+            or self._has("ruff.toml")
+            or self._has(".ruff.toml")
+        ):
+            yield Check(("ruff check",), self.sources(_PYTHON, "pyproject.toml"), ("--exit-zero",))
+
+    def _names_pytest(self) -> bool:
+        has_config = any(
+            file.name in ("pytest.ini", "conftest.py") and _is_source(file) for file in self.files
+        )
+        return has_config or "pytest" in self._text(*_PYTHON_SETTINGS)
+
+    def _pytest(self) -> Check:
+        return Check(("pytest",), self.sources(_PYTHON, "pyproject.toml"), ("-k", "--collect-only", "--co"))
 
     def _javascript(self) -> Iterator[Check]:
         scripts, tool = {}, next((tool for name, tool in _LOCK_FILES.items() if self._has(name)), "npm")

@@ -1,11 +1,10 @@
 """Writes recipes into a new policy, or adds them to one."""
 
-import codecs
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gatekit._paths import git_root
-from gatekit._policy import POLICY_NAME, compile_policy, decode_source, project_root
+from gatekit._policy import POLICY_NAME, compile_policy, decode_source, encoding_of, project_root
 from gatekit_installer import _disk
 from gatekit_installer._errors import InstallError
 from gatekit_installer._starter.recipes import Ingredients, render
@@ -64,8 +63,10 @@ def draft(file: Path, root: Path, order: Order) -> Draft:
         if not checks:
             raise InstallError(f"found no test runner in {root}. Name yours: {_WITH_CHECK}")
         result.checks = [check.commands[0] for check in checks]
+        result.warnings += [] if order.checks else survey.doubts(checks)
         if not (root / ".git").exists():
             result.warnings.append("this is no git repository, so every session starts by running the checks")
+    result.warnings += _unused(order, result.recipes)
     guide = order.guide or survey.guide() or ""
     if "read-first" in result.recipes and not (root / guide).is_file():
         raise InstallError(
@@ -87,8 +88,7 @@ def save(result: Draft) -> None:
     source, text = decode_source(content, str(result.policy)), result.text
     if source and not source.endswith("\n"):
         text = "\n" + text
-    encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(content[:2], "utf-8")
-    added = text.replace("\n", "\r\n" if "\r\n" in source else "\n").encode(encoding)
+    added = text.replace("\n", "\r\n" if "\r\n" in source else "\n").encode(encoding_of(content))
     _disk.put(real(result.policy), content + added, None)
 
 
@@ -104,3 +104,16 @@ def _drop_present(result: Draft, source: str) -> None:
     present = [gate["name"] for gate in compile_policy(source, str(result.policy), "claude")["gates"]]
     result.warnings += [f'there is a gate "{name}" already' for name in result.recipes if name in present]
     result.recipes = [name for name in result.recipes if name not in present]
+
+
+def _unused(order: Order, recipes: list[str]) -> list[str]:
+    flags = (
+        ("--check", order.checks, "checks-"),
+        ("--guide", order.guide, "read-first"),
+        ("--mcp", order.mcp_tool, "mcp-first"),
+    )
+    return [
+        f"{flag} has no effect on these recipes"
+        for flag, value, start in flags
+        if value and not any(name.startswith(start) for name in recipes)
+    ]
