@@ -42,18 +42,38 @@ def _kinds(policy: Policy, codec: Codec, dialect: Dialect) -> str:
         return ""
     routed = {key.partition(".")[2] for key in policy["routes"]}
     names = {**codec.tools, "mcp": codec.mcp_hook_names()}
-    cases = [f"    {' | '.join(names[kind])}) kind={kind} ;;" for kind in names if kind in routed]
-    opening = '  [ "$kind" = any ] && field tool_name && case $value in'
-    return "\n".join([opening, *cases, "    *) kind=other ;;", "  esac"])
+    cases = [f"      {' | '.join(names[kind])}) kind={kind} ;;" for kind in names if kind in routed]
+    # `field` would take long over a key so near the end.
+    lines = [
+        """  case $kind$envelope in any*'"tool_name":'*)""",
+        r"    value=${envelope##*\"tool_name\":} value=${value#*\"}",
+        r"    case ${value%%\"*} in",
+        *cases,
+        "      *) kind=other ;;",
+        "    esac",
+        "  esac",
+    ]
+    return "\n".join(lines)
 
 
 def _route_case(key: str, route: Route) -> str:
     roles = {role for role, _ in route["rules"]}
     values = {
         "route": key,
-        "blocks": " ".join(",".join(words) for words in route["blocks"]),
-        "notes": " ".join(",".join(words) for words in route["notes"]),
+        "blocks": _patterns(route["blocks"]),
+        "notes": _patterns(route["notes"]),
         "rules": "block" if "block" in roles else "note" if roles else "",
     }
     assignments = " ".join(f"{name}='{value}'" for name, value in values.items() if value or name == "rules")
     return f"  {key.replace('.other', '.*')}) {assignments} ;;"
+
+
+def _patterns(choices: list[list[str]]) -> str:
+    """As few arguments for `mentions` as there can be. Words are plain, so its `eval` is safe."""
+    partners: dict[str, list[str]] = {}
+    for first, *second in choices:
+        partners.setdefault(f"*{first}*", []).append(f"*{second[0]}*" if second else "*")
+    groups: dict[str, list[str]] = {}
+    for first, seconds in partners.items():
+        groups.setdefault("|".join(seconds), []).append(first)
+    return " ".join(f"{'|'.join(firsts)},{seconds}" for seconds, firsts in groups.items())

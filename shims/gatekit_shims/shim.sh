@@ -3,7 +3,7 @@
 # The host's hook command sources this with the project root, the event and the kind of tool.
 # It passes a call that no gate can concern, and hands any other to the evaluator. If it ends
 # without `pass`, the hook command tries `@command@ hook` and then gives the on_error reply.
-# shellcheck shell=sh disable=SC2086,SC2141,SC3013
+# shellcheck shell=sh disable=SC2034,SC2086,SC2141,SC3013
 
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 root=$1 event=$2 kind=$3 route=$2.$3 session=@session@
@@ -49,11 +49,12 @@ peek() {
       IFS='' read -r rest || [ -n "$rest" ] || text=$head # dd may have read short.
       head=$head$rest ;;
   esac
-  text=${text#"$envelope"}
+  # bash takes a third of a millisecond over the usual way.
+  case ${BASH_VERSION-} in '') text=${text#"$envelope"} ;; *) eval 'text=${text:${#envelope}}' ;; esac
   [ -n "$text" ]
 }
 
-# Whether the tool's input may hold one of these words, or both of a pair, however they are quoted.
+# Whether the tool's input may hold any of these, however it is quoted. In `a|b,c|d`, one of each side.
 mentions() {
   [ $# -gt 0 ] || return 1
   peek || return 0
@@ -61,7 +62,7 @@ mentions() {
   IFS="'\"\$\\"
   unquote $text
   for words; do
-    case $plain in *"${words%,*}"*) case $plain in *"${words#*,}"*) return 0 ;; esac ;; esac
+    eval "case \$plain in ${words%,*}) case \$plain in ${words#*,}) return 0 ;; esac ;; esac"
   done
   return 1
 }
