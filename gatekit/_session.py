@@ -14,6 +14,7 @@ _VERSION = 1
 _PLAIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 _DAY = 24 * 3600
 _KEPT_DAYS = 30
+_SWEPT_AT_ONCE = 100
 
 
 class State:
@@ -97,17 +98,25 @@ class Session:
                 posix.utime(self._lock, ns=(written.st_mtime_ns, written.st_mtime_ns))
         except OSError as error:
             self._cannot_write(error)
-            try:
-                _files.remove(self.path)  # It may say "open" for a gate that has just shut.
-            except OSError:
-                pass
+            self._discard()
             return False
         return True
+
+    def _discard(self) -> None:
+        """The stored state may say "open" for a gate that has just shut."""
+        try:
+            try:
+                _files.remove(self.path)
+            except PermissionError:  # A read-only folder still lets its files be emptied.
+                posix.truncate(self.path, 0)
+        except OSError:
+            pass  # A shim does not trust a file that it cannot write.
 
     def _cannot_write(self, error: OSError) -> None:
         folder = _files.parent(self.path)
         self.fault = (
-            f"the session's state cannot be saved ({error.strerror}). The user must make {folder} writable"
+            f"the session's state cannot be saved ({error.strerror}). "
+            f"The user must make {folder} writable, with room to spare"
         )
 
 
@@ -121,17 +130,38 @@ def session_path(folder: str, host: str, session: str) -> str:
 
 
 def sweep(folder: str) -> None:
-    """Once a day, delete the sessions that nothing has touched for a month."""
+    """Once a day, delete the sessions that nothing has touched for a month.
+
+    The host waits for this, so each call does a batch. Until the last one, the marker holds the number of
+    files kept so far, which the next call steps over.
+    """
     now, marker = time.time(), f"{folder}/swept"
-    if (last := _files.stat(marker)) and now - last.st_mtime < _DAY:
+    last = _files.stat(marker)
+    if last and not last.st_size and 0 <= now - last.st_mtime < _DAY:
         return
     try:
-        _files.replace(marker, b"")
-        for name in _files.names_in(folder):
-            if (status := _files.stat(f"{folder}/{name}")) and now - status.st_mtime > _KEPT_DAYS * _DAY:
-                _files.remove(f"{folder}/{name}")
+        noted = _files.read(marker)[:9] if last else b""
+        kept = skipped = int(noted) if noted.isdigit() else 0
+        progress = b""
+        with posix.scandir(folder) as entries:
+            for position, entry in enumerate(entries):
+                if position == skipped + _SWEPT_AT_ONCE:
+                    progress = b"%d" % kept
+                    break
+                if position >= skipped and not _remove_if_older(entry.path, now - _KEPT_DAYS * _DAY):
+                    kept += 1
+        _files.replace(marker, progress)
     except OSError:
         pass
+
+
+def _remove_if_older(path: str, oldest: float) -> bool:
+    try:
+        if is_older := posix.stat(path).st_mtime < oldest:
+            posix.unlink(path)
+    except OSError:
+        return False
+    return is_older
 
 
 def _parse(data: bytes) -> State:
