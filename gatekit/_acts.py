@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Tools that a shell command can stand in for.
 _FILE_KINDS = {"read", "edit", "search"}
+_MOST_FILES, _LONGEST_PATH = 10_000, 4096
 
 
 class Act:
@@ -78,6 +79,9 @@ class Acts:
         if self._parts is None:
             call = self.call
             kinds = (call.kind, "read") if call.native in self.codec.content_searches else (call.kind,)
+            _limit_files(len(call.paths))
+            if any(len(path) > _LONGEST_PATH for path in call.paths):
+                raise CannotJudgeError(f"the call names a path of more than {_LONGEST_PATH:,} characters")
             files = [Act(kinds, self.folder, path=absolute(path, self.folder)) for path in call.paths]
             self._parts = (self._shell_parts() if call.command else files) or [Act((call.kind,), self.folder)]
         return self._parts
@@ -91,6 +95,7 @@ class Acts:
             raise CannotJudgeError(
                 f"the shell line cannot be parsed ({error}). Write it more simply"
             ) from None
+        _limit_files(sum(len(command.operands) + len(command.redirects) for command in commands))
         only_incidental = all(command.incidental for command in commands)
         acts = []
         for command in commands:
@@ -134,6 +139,11 @@ class Acts:
         return any(all(word in text for word in words) for words in choices) or "\\\n" in line or "$'" in line
 
 
+def _limit_files(count: int) -> None:
+    if count > _MOST_FILES:
+        raise CannotJudgeError(f"the call names more than {_MOST_FILES:,} files. Split it up")
+
+
 def _runs(matcher: "Matcher", command: "Command | None") -> bool:
     from gatekit._shell import matches
 
@@ -146,8 +156,8 @@ def _runs(matcher: "Matcher", command: "Command | None") -> bool:
 def _has_argument(call: Call, key: str, regexes: list[str]) -> bool:
     if key not in call.arguments:
         return False
-    import re
+    from gatekit._regexes import any_found
 
     value = call.arguments[key]
     text = value if isinstance(value, str) else _json.dumps(value).decode()
-    return any(re.search(regex, text) for regex in regexes)
+    return any_found(regexes, text)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 PROBE_KEY = "gatekit_probe"
 # `verify --live` cannot add to a host's payloads, so it sets this for the host.
 CHECK_VARIABLE = "GATEKIT_LIVE_CHECK"
+LARGEST_PAYLOAD = 64 << 20
 
 
 class OutOfTime(BaseException):
@@ -47,6 +48,10 @@ def respond(
         policy, problem = current_policy(install)
         on_error = policy["on_error"]
         set_deadline(policy["deadline"])
+        if len(payload) > LARGEST_PAYLOAD:
+            raise CannotJudgeError(
+                f"the hook's payload is over {LARGEST_PAYLOAD >> 20} MB. Send less at once"
+            )
         fields = parse_payload(payload)
         codec = codec_for(codec.guest_in(fields) or install.host)
         event = codec.decode(fields)
@@ -94,6 +99,8 @@ def _cause(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OutOfTime):
         return "it ran out of time (a slow `args` regex, `when` command or `watch`, or a stuck hook's lock)"
+    if isinstance(error, MemoryError):
+        return "it ran out of memory"
     return f"it failed with {type(error).__name__}: {error}"
 
 

@@ -4,7 +4,7 @@ import _signal  # type: ignore[import-not-found]  # `signal` imports enum.
 import posix
 
 from gatekit import _files, _json
-from gatekit._evaluate import OutOfTime, respond
+from gatekit._evaluate import LARGEST_PAYLOAD, OutOfTime, respond
 from gatekit._install import Install
 from gatekit._paths import git_root
 
@@ -29,9 +29,12 @@ def serve(install: Install, event: str) -> None:
 def read_payload() -> bytes:
     """GATEKIT_HEAD holds what the shim has read. Standard input may be a socket, so it has no path."""
     parts = [posix.environ.get(b"GATEKIT_HEAD", b"")]
+    size = len(parts[0])
     try:
         while part := posix.read(0, 1 << 20):
-            parts.append(part)
+            if size <= LARGEST_PAYLOAD:  # The rest is read too, or the host's write would fail.
+                parts.append(part)
+                size += len(part)
     except (OSError, OutOfTime):
         pass  # What did arrive is judged, or reported as cut short.
     return b"".join(parts)

@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_SECONDS_TO_PROBE = 3
 _PROBE = """
 import sys
 sys.path.append(sys.argv[1])
@@ -80,7 +81,12 @@ def _passes_probe(library: str, extension: str) -> bool:
     import subprocess
 
     command = [sys.executable, "-I", "-S", "-c", _PROBE, library, extension]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    try:  # The hook's own deadline has not started yet.
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS_TO_PROBE
+        )
+    except subprocess.TimeoutExpired:
+        return False
     return done.returncode == 0 and done.stdout == b"works\n"
 
 

@@ -91,7 +91,7 @@ class Call:
         for folder in launch.folders:
             self.cwd = enter(self.cwd, folder.path())
         self.forms = context.forms + launch.forms
-        if len(self.forms) > MAX_DEPTH:
+        if len(self.forms) - 1 > MAX_DEPTH:  # The program itself is no level of nesting.
             raise ScanError(TOO_DEEP)
         self.is_function = any(form[0] in walker.functions for form in launch.forms)
         if self.is_function:
@@ -162,7 +162,7 @@ class Call:
     def _parse(self, script: Word, context: Context) -> Node:
         context.depth += 1
         self.walker.spend(len(script.code))
-        return parse(script.code, context.depth)
+        return parse(script.code, self.walker.allowance, context.depth)
 
     def _run_find_actions(self) -> None:
         first = len(self.walker.commands)

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     # The states after a command: if it exited 0, and if it did not.
     Outcome = tuple["State", "State"]
 
-_LONGEST_PATH = 4096
+LONGEST_PATH = 4096
 
 
 class Fact:
@@ -199,7 +199,7 @@ def enter(folder: str | None, path: str | None, logical: bool = False) -> str | 
     if path is None or "*" in path or "?" in path or (folder is None and not path.startswith(("/", "~"))):
         return None
     path = locate(folder, path)
-    if len(path) > _LONGEST_PATH:
+    if len(path) > LONGEST_PATH:
         return None
     names: list[str] = []
     for name in path.split("/"):

@@ -6,6 +6,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 100
 TOO_DEEP = f"nesting deeper than {MAX_DEPTH}"
+_MOST_CODE = 128 * 1024  # As much as Linux lets a host pass to `bash -c`.
 METACHARACTERS = " \t\n;&|()<>"
 
 _NOT_PLAIN = frozenset(METACHARACTERS + "'\"\\$`[")
@@ -18,6 +19,21 @@ _HEX_ESCAPE_WIDTHS = {"x": 2, "u": 4, "U": 8}
 
 class ScanError(Exception):
     """The text is not shell that the scanner can read. The message names the cause."""
+
+
+class Allowance:
+    """Bounds the time and memory of one scan. Each loop that steps through the source spends from it.
+
+    Plain text in quotes or a here-document is searched and not stepped through, so it is free.
+    """
+
+    def __init__(self) -> None:
+        self.left = _MOST_CODE
+
+    def spend(self, characters: int = 1) -> None:
+        self.left -= characters
+        if self.left < 0:
+            raise ScanError(f"more than {_MOST_CODE // 1024} KB of shell code")
 
 
 class Word:
@@ -66,8 +82,9 @@ class Word:
 
 
 class Lexer:
-    def __init__(self, source: str, depth: int) -> None:
+    def __init__(self, source: str, depth: int, allowance: Allowance) -> None:
         self.source = source
+        self.allowance = allowance
         self.at = 0
         self.depth = depth
         self._found: dict[str, int] = {}
@@ -94,6 +111,7 @@ class Lexer:
         return found
 
     def descend(self) -> None:
+        self.allowance.spend()
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise ScanError(TOO_DEEP)
@@ -101,7 +119,7 @@ class Lexer:
     def skip_blanks(self) -> None:
         """Step over spaces, line continuations and a comment, but no newline."""
         while self.take(" ") or self.take("\t") or self.take("\\\n"):
-            pass
+            self.allowance.spend()
         if self.peek() == "#":
             self.at = self.find("\n")
 
@@ -111,10 +129,11 @@ class Lexer:
     def word(self, may_assign: bool = False) -> Word:
         source, word = self.source, Word()
         while True:
-            at = self.at
-            while at < len(source) and source[at] not in _NOT_PLAIN:
+            at, end = self.at, min(len(source), self.at + self.allowance.left + 1)
+            while at < end and source[at] not in _NOT_PLAIN:
                 at += 1
             plain = source[self.at : at]
+            self.allowance.spend(len(plain) or 1)
             word.pieces.append(plain)
             self.at = at
             character = source[at : at + 1]
@@ -145,6 +164,7 @@ class Lexer:
         opener, inner, unclosed, in_apostrophes = self.peek(), Word(), 1, False
         self.at += 1
         while unclosed:
+            self.allowance.spend()
             character = self.peek()
             if not character:
                 raise ScanError(f"unclosed `{opener}`")
@@ -169,6 +189,7 @@ class Lexer:
             return False
         source, at, unclosed, quote = self.source, self.at + 2, 1, ""
         while at < len(source) and 0 < unclosed <= MAX_DEPTH:
+            self.allowance.spend()
             character = source[at]
             if quote:
                 quote = "" if character == quote else quote
@@ -185,6 +206,7 @@ class Lexer:
         self.descend()
         self.at += 1
         while not self.take(")"):
+            self.allowance.spend()
             if self.at_word() and self.peek() != "#" and self.peek(2) != "\\\n":
                 word.substitutions += self.word().substitutions
             elif self.peek() in (" ", "\t", "#", "\\"):
@@ -215,7 +237,6 @@ class Lexer:
         return self.source[start:end]
 
     def _interpolated(self, word: Word, closer: str) -> None:
-        self.descend()
         while True:
             end = self.find(closer) if closer else len(self.source)
             stop = min(end, self.find("\\"), self.find("$"), self.find("`"))
@@ -223,13 +244,13 @@ class Lexer:
             self.at = stop
             if stop == end:
                 break
+            self.allowance.spend()
             if self.take("\\"):
                 word.pieces.append(self._escaped("$`\\" + closer))
             else:
                 self._expansion(word, in_quotes=True)
         if not self.take(closer):
             raise ScanError("unclosed double quote")
-        self.depth -= 1
 
     def _escaped(self, escapable: str) -> str:
         """What the backslash just read stands for, where it escapes only some characters."""
@@ -249,6 +270,7 @@ class Lexer:
                 return "".join(pieces).partition("\0")[0]
             if not self.take("\\"):
                 raise ScanError("unclosed `$'` quote")
+            self.allowance.spend()
             pieces.append(self._ansi_escape())
 
     def _ansi_escape(self) -> str:
@@ -293,7 +315,8 @@ class Lexer:
             pieces.append(self.source[self.at : stop])
             self.at = stop
             if self.take("`"):
-                return type(self)("".join(pieces), self.depth).commands_until("")
+                return type(self)("".join(pieces), self.depth, self.allowance).commands_until("")
             if not self.take("\\"):
                 raise ScanError("unclosed backtick")
+            self.allowance.spend()
             pieces.append(self._escaped('$`\\"' if in_quotes else "$`\\"))

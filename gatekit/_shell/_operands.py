@@ -1,7 +1,7 @@
 """What a program does with files, and which files its words name."""
 
 from gatekit._patches import patch_paths
-from gatekit._shell._flow import locate
+from gatekit._shell._flow import LONGEST_PATH, locate
 from gatekit._shell._lexer import Word
 from gatekit._shell._parser import Node
 from gatekit._shell._programs import GLOBAL_OPTIONS, joined, program_name, read_arguments
@@ -130,7 +130,7 @@ def _copied(operands: list[Word], options: "Options", source_kinds: "Kinds") -> 
     sources, target = (operands, folders[-1]) if folders else (operands[:-1], operands[-1])
     folder, targets = target.path(), [target]
     is_folder = folders or len(sources) > 1 or target.text.rpartition("/")[2] in ("", ".", "..", "~")
-    if folder and is_folder and len(folder) < 4096 and sources:
+    if folder and is_folder and len(folder) < LONGEST_PATH and sources:
         names = [source.text.rstrip("/").rpartition("/")[2] if source.path() else "" for source in sources]
         targets = [Word(f"{folder.rstrip('/')}/{name}") if name else target for name in names]
     return [(source, source_kinds) for source in sources] + [(each, EDIT) for each in targets]
@@ -212,7 +212,9 @@ def files(uses: "Uses", folder: str | None) -> "Files":
         if path is None or "{}" in path:
             found += [("", kinds)] if "edit" in kinds and not word.text.startswith((">(", "/dev/")) else []
         elif path and not (path.startswith("/dev/") or "\n" in path):
-            found += [(locate(folder, each), kinds) for each in _alternatives(path) if each]
+            # A longer word is data, which no program could open, and is slow to resolve.
+            paths = [each for each in _alternatives(path) if 0 < len(each) <= LONGEST_PATH]
+            found += [(locate(folder, each), kinds) for each in paths]
     return found
 
 
@@ -221,7 +223,7 @@ def _alternatives(path: str) -> list[str]:
     paths = [""]
     rest = path
     while (end := rest.find("}")) >= 0 and (start := rest.rfind("{", 0, end)) >= 0:
-        choices = rest[start + 1 : end].split(",")
+        choices = rest[start + 1 : end].split(",", _MOST_ALTERNATIVES)
         if len(choices) == 1 or len(paths) * len(choices) > _MOST_ALTERNATIVES:
             return [path]
         paths = [prefix + rest[:start] + choice for prefix in paths for choice in choices]

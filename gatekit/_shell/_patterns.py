@@ -1,7 +1,7 @@
 """A policy's command patterns, such as `git push --force`."""
 
 from gatekit._globs import literal_prefix, word_matches
-from gatekit._shell._lexer import TOO_DEEP, ScanError
+from gatekit._shell._lexer import TOO_DEEP, Allowance, ScanError
 from gatekit._shell._parser import parse
 from gatekit._shell._programs import FOLDER_OPTIONS, GLOBAL_OPTIONS, program_name
 
@@ -20,7 +20,7 @@ _SAFE_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 def parse_pattern(text: str) -> list[str]:
     """The words of a pattern, which must be one simple command."""
     try:
-        commands = parse(text).parts
+        commands = parse(text, Allowance()).parts
     except RecursionError:
         raise ScanError(TOO_DEEP) from None
     if not commands:

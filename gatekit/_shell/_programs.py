@@ -206,7 +206,7 @@ class Launch:
         self.in_shell = True  # Whether a builtin of that name would act on the calling shell.
         self.replaces_shell = False
         while words:
-            if len(self.forms) == MAX_DEPTH:
+            if len(self.forms) > MAX_DEPTH:
                 raise ScanError(TOO_DEEP)
             self.forms.append([word.text for word in words])
             self.words, self.name = words, program_name(words[0].text)

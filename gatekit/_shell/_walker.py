@@ -1,8 +1,10 @@
 """Follows every path through a parsed line, to learn what each exit status would prove."""
 
+import sys
+
 from gatekit._shell._calls import Call, Context, Shell
 from gatekit._shell._flow import Command, Fact, State, either, merge
-from gatekit._shell._lexer import TOO_DEEP, ScanError, Word
+from gatekit._shell._lexer import MAX_DEPTH, TOO_DEEP, Allowance, ScanError, Word
 from gatekit._shell._operands import output_of, redirected
 from gatekit._shell._parser import Node, parse
 
@@ -14,6 +16,8 @@ _ENDLESS = 1 << 62
 # Nested scripts and loops are read more than once. This bounds the total, which keeps a scan linear.
 _MOST_READINGS = 10
 _SPARE_EFFORT = 100_000
+# A level of nesting can take some twenty calls, so Python's usual limit would come before ours.
+_FRAMES = 30 * MAX_DEPTH
 
 
 def scan(line: str) -> list[Command]:
@@ -23,9 +27,11 @@ def scan(line: str) -> list[Command]:
     with `$'...'` decoded. Braces are expanded only in a word such as `{git,commit}`, whose alternatives
     stay whole.
     """
+    if sys.getrecursionlimit() < _FRAMES:
+        sys.setrecursionlimit(_FRAMES)
     walker, start = Walker(len(line)), State(Fact(), Fact())
     try:
-        ok, failed = walker.subshell(parse(line), start, Context(Shell(start)))
+        ok, failed = walker.subshell(parse(line, walker.allowance), start, Context(Shell(start)))
     except RecursionError:
         raise ScanError(TOO_DEEP) from None
     for command in walker.commands:
@@ -41,6 +47,7 @@ class Walker:
         self.commands: list[Command] = []
         self.functions: set[str] = set()
         self.builtins_in_functions: set[str] = set()
+        self.allowance = Allowance()
         self._effort_left = _MOST_READINGS * length + _SPARE_EFFORT
 
     def spend(self, effort: int) -> None:
