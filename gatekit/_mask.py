@@ -9,6 +9,8 @@ _LONGEST_LINE, _MOST_WORDS, _LONGEST_NAME, _MOST_SUBCOMMANDS = 400, 24, 24, 3
 _SEPARATORS = ("&&", "||", "|", ";", "&")
 _REDIRECTIONS = (">", ">>", "<", "2>", "2>&1")
 _PRINTERS = ("echo", "printf", "yes")
+_EXPANSIONS = ("`", "$(", "${", "$[")
+_NESTING = (*_EXPANSIONS, "$'", "(")
 _SETTERS = ("export", "env")
 _TELLTALES = ("pass", "secret", "token", "key", "auth", "login", "credential")
 
@@ -63,7 +65,8 @@ def _words(line: str) -> list[str]:
     words: list[str] = []
     word, quote, is_escaped = "", "", False
     for at, letter in enumerate(line):
-        if letter == "`" or line.startswith("$(", at):  # Where that ends takes a parser.
+        is_comment = letter == "#" and not (quote or is_escaped) and word[-1:] in "&|<>)"
+        if is_comment or line.startswith(_EXPANSIONS if quote else _NESTING, at):  # Its end takes a parser.
             return [each for each in (*words, word + line[at:]) if each]
         if letter in " \t;" and not (quote or is_escaped):
             words += [word, letter.strip()]

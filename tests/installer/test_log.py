@@ -27,6 +27,10 @@ from tests.support.policies import CLASSIFY_FIRST
         ("printf %s aHVudGVy= | base64 -d", "printf *** *** | base64 -d"),
         ("redis-cli -a HUNTER=x9", "redis-cli -a ***"),
         ("X=$(echo hunter two) ls", "X=***"),
+        ("ls # then; hunter two", "ls ***"),
+        ("echo $'it\\'s; hunter two'", "echo ***"),
+        ("echo ${a:-b; hunter two}", "echo ***"),
+        ("KEYS=(a hunter two)", "KEYS=***"),
         ("x" * 500, "*** ..."),
     ],
 )
