@@ -117,6 +117,11 @@ def test_rename_changes_only_the_key():
     assert JSONC.rename(before, ("s", "old"), 'n"é') == before.replace('"old" :', r'"n\"é" :')
 
 
+@pytest.mark.parametrize("end", ["\r\r\n}", "\r \n}", "\r}"])
+def test_a_stray_carriage_return_stays_where_it_is(end):
+    assert_adds(JSON, '{\n  "a": 1' + end, "set", ("x",), 2, '{\n  "a": 1,\n  "x": 2' + end)
+
+
 def test_a_lone_surrogate_is_escaped():
     assert JSON.set('{"a":1}', ("a",), "é\udcff") == r'{"a":"é\udcff"}'
 

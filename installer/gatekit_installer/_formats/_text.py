@@ -47,8 +47,8 @@ def starts_line(text: str, position: int) -> bool:
 
 
 def ends_line(text: str, position: int) -> bool:
-    """Whether only spaces lie between the position and a line end."""
-    return text.startswith(("\n", "\r\n"), skip(text, position, SPACES))
+    """Whether only spaces lie between the position and a line end, even one converted to CRLF twice."""
+    return text.startswith("\n", skip(text, position, SPACES + "\r"))
 
 
 def find_comments(text: str, start: int, end: int, syntax: re.Pattern[str]) -> list[re.Match[str]]:
