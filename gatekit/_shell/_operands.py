@@ -2,7 +2,7 @@
 
 from gatekit._patches import patch_paths
 from gatekit._shell._flow import LONGEST_PATH, locate
-from gatekit._shell._lexer import Word
+from gatekit._shell._lexer import ScanError, Word
 from gatekit._shell._parser import Node
 from gatekit._shell._programs import GLOBAL_OPTIONS, joined, program_name, read_arguments
 
@@ -212,9 +212,11 @@ def files(uses: "Uses", folder: str | None) -> "Files":
         if path is None or "{}" in path:
             found += [("", kinds)] if "edit" in kinds and not word.text.startswith((">(", "/dev/")) else []
         elif path and not (path.startswith("/dev/") or "\n" in path):
-            # A longer word is data, which no program could open, and is slow to resolve.
-            paths = [each for each in _alternatives(path) if 0 < len(each) <= LONGEST_PATH]
-            found += [(locate(folder, each), kinds) for each in paths]
+            paths = _alternatives(path)
+            if "edit" in kinds and max(map(len, paths)) > LONGEST_PATH:
+                raise ScanError(f"a path of more than {LONGEST_PATH:,} characters")
+            # Any other word that long is data, which no program could open, and is slow to resolve.
+            found += [(locate(folder, each), kinds) for each in paths if 0 < len(each) <= LONGEST_PATH]
     return found
 
 

@@ -136,3 +136,7 @@ def test_a_path_of_4096_characters_is_judged_and_no_more(agent):
     path = "a/../" * 816 + "././gatekit.toml"
     assert "protect-files" in patch(agent, f"*** Delete File: {path}\n").reason
     assert_follows_on_error(patch(agent, f"*** Delete File: a{path}\n"), "deny", "4,096 characters")
+    assert "protect-files" in agent.attempt(f"apply_patch '*** Delete File: {path}'").reason
+    assert_follows_on_error(
+        agent.attempt(f"apply_patch '*** Delete File: a{path}'"), "deny", "4,096 characters"
+    )
