@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-hosts lint bench bench-peers docs
+.PHONY: demo test test-hosts fuzz lint bench bench-peers docs
 
 demo: .venv/.installed
 	@$(BIN)/gatekit demo
@@ -11,6 +11,14 @@ test: .venv/.test
 
 test-hosts: .venv/.test
 	tests/hosts/run.sh $(BIN)/pytest --numprocesses 2 -m real_host
+
+FUZZ ?= shell json_editor globs patches mask
+FUZZ_SECONDS ?= 120
+
+fuzz: .venv/.fuzz
+	status=0; for target in $(FUZZ); do \
+	  nice $(BIN)/python -m tests.fuzz $$target $(FUZZ_SECONDS) || status=1; \
+	done; exit $$status
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
