@@ -61,7 +61,7 @@ def add_sessions(sandbox, ages):
     return kept
 
 
-def test_10000_old_sessions_add_a_fixed_amount_of_work_to_a_start_and_none_elsewhere(sandbox):
+def test_of_10000_old_sessions_a_start_touches_one_batch_and_other_hooks_none(sandbox):
     agent = install(sandbox, CLASSIFY_FIRST + STOP_GATE)
     agent.prompt()
     add_sessions(sandbox, random.Random(0).choices([1, 29, 31, 400], k=10_000))
