@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from typing import TYPE_CHECKING
 
 from gatekit import _json
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from gatekit._types import Gate
 
 _EVENT_VERSION = 1
+_SECONDS_TO_START = 5
 _LONGEST_OUTPUT = 64 * 1024
 
 
@@ -62,6 +64,7 @@ def neutral_event(scene: "Scene") -> dict[str, object]:
 def _run(
     scene: "Scene", command: str, folder: str, timeout: float, expected: tuple[int, ...]
 ) -> tuple[int, str]:
+    deadline = _Deadline()
     # Files, not pipes: a child left running in the background must not hold the hook up.
     try:
         with (
@@ -71,6 +74,7 @@ def _run(
         ):
             stdin.write(_json.dumps(neutral_event(scene)) + b"\n")
             stdin.seek(0)
+            deadline.set(later_by=_SECONDS_TO_START)
             process = subprocess.Popen(
                 ["/bin/sh", "-c", command],
                 cwd=folder,
@@ -80,9 +84,10 @@ def _run(
                 stderr=err,
                 start_new_session=True,
             )
-            status = _wait(process, timeout)
+            status = _wait(process, timeout, deadline)
             output, complaint = (os.pread(file.fileno(), _LONGEST_OUTPUT, 0) for file in (out, err))
     except OSError as error:
+        deadline.set()
         raise CannotJudgeError(f"could not be started ({error})") from None
     if status not in expected:
         last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2][:200]
@@ -90,8 +95,24 @@ def _run(
     return status, output.decode(errors="replace").strip()
 
 
-def _wait(process: "subprocess.Popen[bytes]", timeout: float) -> int:
+class _Deadline:
+    """The hook's own, if it has one. Were it to strike inside Popen, the child would be left running.
+
+    It is put off and not blocked, since the child would inherit a blocked signal.
+    """
+
+    def __init__(self) -> None:
+        left, interval = signal.getitimer(signal.ITIMER_REAL)
+        self._due = time.monotonic() + left if left and not interval else None
+
+    def set(self, *, later_by: float = 0) -> None:
+        if self._due is not None:
+            signal.setitimer(signal.ITIMER_REAL, max(self._due + later_by - time.monotonic(), 0.001))
+
+
+def _wait(process: "subprocess.Popen[bytes]", timeout: float, deadline: _Deadline) -> int:
     try:
+        deadline.set()
         return process.wait(timeout)
     except subprocess.TimeoutExpired:
         raise CannotJudgeError(f"did not end within {timeout:g} seconds") from None
@@ -99,7 +120,8 @@ def _wait(process: "subprocess.Popen[bytes]", timeout: float) -> int:
         if process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(1)  # An interrupted wait may have left Popen's own lock taken.
 
 
 def _environment() -> dict[str, str]:

@@ -16,6 +16,7 @@ from tests.stress.support import (
     hook_under_way,
     install,
     limited,
+    run_first,
     set_deadline,
     wait_until,
 )
@@ -34,9 +35,9 @@ def assert_all_ended(sandbox):
 
 def test_the_longest_deadline_is_inside_the_hosts_timeout():
     gates = "".join(SLOW_WHEN.replace("slow", f"g{number}") + "timeout = 300\n" for number in range(5))
-    reading_the_payload, probing_orjson = 20, 3
+    reading_the_payload, probing_orjson, starting_a_command = 20, 3, 5
     deadline = compile_policy(gates, "gatekit.toml", "claude")["deadline"]
-    assert probing_orjson + reading_the_payload + deadline < HOOK_TIMEOUT
+    assert probing_orjson + reading_the_payload + deadline + starting_a_command < HOOK_TIMEOUT
 
 
 @pytest.mark.parametrize(
@@ -124,3 +125,22 @@ def test_a_watch_on_a_file_that_takes_too_long_to_read(sandbox):
         reply = agent.attempt("git commit")
     file.unlink()
     assert_follows_on_error(reply, "deny", "ran out of time")
+
+
+# Holds the evaluator up between starting a child and learning its id.
+SLOW_TO_START = """
+import _posixsubprocess, time
+def fork_exec(*arguments, real=_posixsubprocess.fork_exec):
+    child = real(*arguments)
+    time.sleep(1.5)
+    return child
+_posixsubprocess.fork_exec = fork_exec
+"""
+
+
+def test_a_deadline_that_strikes_as_a_when_starts_still_ends_it(sandbox):
+    agent = install(sandbox, SLOW_WHEN + "timeout = 300")
+    set_deadline(sandbox, 1.5)
+    run_first(sandbox, SLOW_TO_START)
+    assert_follows_on_error(agent.attempt("deploy"), "deny", "ran out of time")
+    assert_all_ended(sandbox)
