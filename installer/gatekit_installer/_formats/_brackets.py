@@ -44,7 +44,8 @@ def next_indent(text: str, brackets: Brackets, step: str) -> str | None:
     entries = brackets.entries
     if entries and starts_line(text, entries[-1].start):
         return indent_at(text, entries[-1].start)
-    if "\n" not in text[entries[-1].end if entries else brackets.opener : brackets.closer]:
+    tail = text[entries[-1].end if entries else brackets.opener : brackets.closer]
+    if "\n" not in tail and "\r" not in tail:  # Either may end a comment.
         return None
     if entries and starts_line(text, entries[0].start):
         return indent_at(text, entries[0].start)
@@ -82,7 +83,7 @@ def remove_entry(text: str, brackets: Brackets, index: int, syntax: re.Pattern[s
         comments = find_comments(text, previous.end if previous else brackets.opener, line_end, syntax)
         if ends_line(text, entry.end):
             text = splice(text, line_end, after)
-        elif text[skip(text, after, WHITESPACE)] in "]}" and not _ends_in_line_comment(comments, line_end):
+        elif text[after] == "\r" or (text[after] in "]}" and not _ends_in_line_comment(comments, line_end)):
             text = splice(text, line_end, entry.end)
         else:
             text = splice(text, entry.start, after)
