@@ -1,6 +1,6 @@
 """JSON through orjson, with the standard library for what orjson refuses.
 
-A plain `import orjson` loads some sixty modules to look up five names, which triples a hook's time.
+A plain `import orjson` loads some sixty modules to look up a few names, which triples a hook's time.
 So the hook process offers it stand-ins for them. Some builds crash on those, hence the probe.
 """
 
@@ -98,6 +98,7 @@ def _load_with_stand_ins(extension: str) -> "Any":
         "uuid": {"UUID": (uuid := type("UUID", (), {})), "NAMESPACE_DNS": uuid()},
         "enum": {"EnumMeta": type("EnumMeta", (type,), {})},
         "dataclasses": {"_FIELD": object()},
+        "zoneinfo": {"ZoneInfo": type("ZoneInfo", (), {})},  # For early builds of 3.10.
         "json": {"JSONDecodeError": type("JSONDecodeError", (ValueError,), {})},
     }
     absent = [name for name in wanted if name not in sys.modules]

@@ -48,7 +48,7 @@ def test_when_decides_in_the_commands_folder_and_only_for_a_refusal(gated, sandb
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ("when = 'echo oh no >&2; exit 3'", "exited with 3 (oh no)"),
+        ("when = 'echo oh no >&2; exit 3'", "exited with 3 (it said: oh no)"),
         ("when = 'no-such-program'", "exited with 127"),
         ("when = 'sleep 60'\ntimeout = 0.2", "did not end within 0.2 seconds"),
     ],
