@@ -3,7 +3,7 @@
 from gatekit._globs import literal_prefix, word_matches
 from gatekit._shell._lexer import TOO_DEEP, Allowance, ScanError
 from gatekit._shell._parser import parse
-from gatekit._shell._programs import FOLDER_OPTIONS, GLOBAL_OPTIONS, program_name
+from gatekit._shell._programs import FOLDER_OPTIONS, GLOBAL_OPTIONS, SHORT_VALUED, program_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,7 +133,23 @@ class _Invocation:
             return self._has_value(name, value)
         if self.name in _NO_CLUSTERS or not wanted[1:].isalnum() or len(wanted) > _LONGEST_CLUSTER:
             return False
-        return set(wanted[1:]) <= {letter for word in words for letter in _cluster(word)}
+        return set(wanted[1:]) <= self._letters(words)
+
+    def _letters(self, words: list[str]) -> set[str]:
+        """The short options among `words`, without those values that are known to be values."""
+        valued = GLOBAL_OPTIONS.get(self.name, ("",))[0].split()
+        subcommand = next((word for word, option in self.plain if option not in valued), "")
+        needs_value, takes_value = SHORT_VALUED.get(f"{self.name} {subcommand}", ("", ""))
+        found: set[str] = set()
+        options, is_value = set(words), False
+        for word in self.arguments:
+            letters = "" if is_value or word not in options else _cluster(word)
+            end = next(
+                (at for at, letter in enumerate(letters, 1) if letter in needs_value + takes_value), None
+            )
+            found.update(letters[:end])
+            is_value = end == len(word) - 1 and word[-1] in needs_value
+        return found
 
     def mentions(self, word: str) -> bool:
         """Also behind `--`, where `npm test -- -k x` hands options on."""
@@ -191,7 +207,7 @@ class _Invocation:
 
 
 def _cluster(word: str) -> str:
-    """The letters of `-fu`, or of `-kfoo`: which of them take a value is the program's secret."""
+    """The letters of `-fu`, or of `-kfoo`: whichever of them take a value."""
     if not word.startswith("-"):
         return ""
     for length, character in enumerate(word[1:], 1):

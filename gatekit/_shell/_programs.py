@@ -29,6 +29,9 @@ GLOBAL_OPTIONS = {
     "uv": ("--directory --project --cache-dir --color --config-file", "-n -q -v --offline --quiet"),
     "yarn": ("--cwd", "-s --silent"),
 }
+
+# Short options that need a value, and those that take one only if it is attached: `-mclean` holds no `-n`.
+SHORT_VALUED = {"git commit": ("mFCct", "uS"), "git push": ("o", "")}
 FOLDER_OPTIONS = {
     **dict.fromkeys(("cargo", "git", "go", "ninja"), "-C"),
     **dict.fromkeys(("bun", "conda", "yarn"), "--cwd"),
