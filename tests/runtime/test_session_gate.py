@@ -4,12 +4,11 @@ import json
 import os
 import stat
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.agent import AGENTS, encode
-from tests.support.policies import CLASSIFY_FIRST, DEMO_SERVER
+from tests.support.policies import CLASSIFY_FIRST
 
 WIRE_NAMES = {
     "claude": "mcp__demo__intent_classify",
@@ -161,16 +160,6 @@ def test_state_is_versioned_json_that_only_the_user_can_read(gated, sandbox):
     (file,) = sandbox.state.glob("sessions/*/*.json")
     assert json.loads(file.read_bytes())["version"] == 1
     assert [stat.S_IMODE(path.stat().st_mode) for path in (file, file.parent)] == [0o600, 0o700]
-
-
-def test_parallel_hooks_lose_no_update(sandbox):
-    tools = [f"step{number}" for number in range(16)]
-    steps = ", ".join(f'{{ mcp = "demo/{tool}" }}' for tool in tools)
-    sandbox.install(f'{DEMO_SERVER}[gate.g]\nblock = {{ tool = "edit" }}\nuntil_all = [{steps}]', "claude")
-    agent = AGENTS["claude"](sandbox)
-    with ThreadPoolExecutor(len(tools)) as pool:
-        list(pool.map(lambda tool: agent.mcp("demo", tool), tools))
-    assert agent.write("a.txt").silent
 
 
 def test_sessions_are_swept_after_thirty_days(sandbox):

@@ -49,9 +49,7 @@ def log(
     elif not shown and found:
         say("Hooks have fired, and no gate has had anything to do yet.")
     elif not shown:
-        say(
-            f"No session is logged here. To check the hooks without one: {options.command} verify --live"
-        )
+        say(f"No session is logged here. To check the hooks without one: {options.command} verify --live")
     sessions: dict[tuple[str, str, str], list[Record]] = {}
     for record in () if as_json else shown:
         key = (record.host, record.session_id, record.root)
