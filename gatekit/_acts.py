@@ -2,7 +2,7 @@
 
 from gatekit import _json
 from gatekit._event import Call, CannotJudgeError
-from gatekit._paths import Project, absolute, resolve, with_matches
+from gatekit._paths import LONGEST_PATH, Project, absolute, resolve, with_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # Tools that a shell command can stand in for.
 _FILE_KINDS = {"read", "edit", "search"}
-_MOST_FILES, _LONGEST_PATH = 10_000, 4096
+_MOST_FILES = 10_000
 
 
 class Act:
@@ -80,8 +80,8 @@ class Acts:
             call = self.call
             kinds = (call.kind, "read") if call.native in self.codec.content_searches else (call.kind,)
             _limit_files(len(call.paths))
-            if any(len(path) > _LONGEST_PATH for path in call.paths):
-                raise CannotJudgeError(f"the call names a path of more than {_LONGEST_PATH:,} characters")
+            if any(len(path) > LONGEST_PATH for path in call.paths):
+                raise CannotJudgeError(f"the call names a path of more than {LONGEST_PATH:,} characters")
             files = [Act(kinds, self.folder, path=absolute(path, self.folder)) for path in call.paths]
             self._parts = (self._shell_parts() if call.command else files) or [Act((call.kind,), self.folder)]
         return self._parts

@@ -1,5 +1,7 @@
 """Tells the person, once in a session, what an edit to the policy has left undone."""
 
+from gatekit._install import scope_flag
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._scene import Scene
@@ -21,8 +23,8 @@ def report_missing_entries(scene: "Scene") -> None:
     scene.state.told.append(policy["digest"])
     receipt = install.receipt()
     if unmet(policy, receipt["needs"] if receipt else [], scene.codec):
-        scope = "" if install.scope == "project" else f" --scope {install.scope}"
+        update = f"{install.command} update{scope_flag(install.scope)}"
         scene.answer.announce(
             "gatekit: the edited policy needs hooks or servers that are not installed. It is not fully "
-            f"enforced until the user runs `{install.command} update{scope}` and restarts {install.host}."
+            f"enforced until the user runs `{update}` and restarts {install.host}."
         )

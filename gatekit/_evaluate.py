@@ -2,13 +2,7 @@
 
 from gatekit import _files, _log
 from gatekit._cache import current_policy
-from gatekit._event import (
-    IGNORED,
-    PRE_TOOL,
-    Answer,
-    CannotJudgeError,
-    Event,
-)
+from gatekit._event import IGNORED, PRE_TOOL, Answer, CannotJudgeError, Event
 from gatekit._hosts import Codec, codec_for
 from gatekit._hosts.payload import parse_payload
 from gatekit._install import Install

@@ -64,3 +64,8 @@ def installs_folder(scope: str, root: str) -> str:
 def cache_folder(policy_file: str) -> str:
     """It mirrors the policy's path, because a shim can build that name without starting a process."""
     return f"{_files.state_home()}/policies{policy_file}"
+
+
+def scope_flag(scope: str) -> str:
+    """For the end of a hint's command."""
+    return "" if scope == "project" else f" --scope {scope}"

@@ -5,6 +5,7 @@ import posix
 from gatekit import _files
 from gatekit._globs import is_glob, path_matches, word_matches
 
+LONGEST_PATH = 4096
 _MOST_LINKS = 40
 _MOST_MATCHES = 1000
 

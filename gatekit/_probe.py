@@ -33,9 +33,8 @@ def answer_check(folder: str, install: Install, event: Event, answer: Answer) ->
         command = event.call.command if event.call else ""
         if not command.startswith(COMMAND + secret) or command.strip(PLAIN):
             answer.refuse("deny", "gatekit lets no call through during a live check.")
-        elif (
-            is_probed
-        ):  # Another install's refusal would prove nothing, and could keep this hook from running.
+        elif is_probed:
+            # Another install's refusal would prove nothing, and could keep this hook from running.
             answer.refuse("deny", refusal(secret))
     elif event.kind == awaited == STOP and is_first:
         answer.refuse("deny", refusal(secret))

@@ -3,7 +3,7 @@
 from gatekit._acts import Act, Acts
 from gatekit._event import STOP, CannotJudgeError
 from gatekit._scene import Scene
-from gatekit._standing import lacks
+from gatekit._standing import lacks, openers_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,13 +66,13 @@ def blocked_by(scene: Scene, gate: "Gate", acts: Acts | None) -> list[Act | None
         return [None] if any(STOP in matcher.get("event", ()) for matcher in gate["block"]) else []
     if not (block := acts.possible(gate["block"])):
         return []
-    spare = acts.possible(gate["spare"] + _openers([gate]))
+    spare = acts.possible(gate["spare"] + openers_of([gate]))
     openers: list[Matcher] = []
     if any(map(_is_everything, block)):
         if acts.call.native in scene.codec.helpers:
             block = [matcher for matcher in block if not _is_everything(matcher)]
         else:
-            openers = acts.possible(_openers(scene.policy["gates"] + _neighbours_gates(scene)))
+            openers = acts.possible(openers_of(scene.policy["gates"] + _neighbours_gates(scene)))
 
     def is_spared(matchers: "list[Matcher]", act: Act, path: str) -> bool:
         # What a path resolves to is what gets touched, so sparing that spares every spelling of it.
@@ -94,10 +94,6 @@ def blocked_by(scene: Scene, gate: "Gate", acts: Acts | None) -> list[Act | None
 
 def _is_everything(matcher: "Matcher") -> bool:
     return len(matcher) == 1 and "*" in matcher.get("tool", ())
-
-
-def _openers(gates: "list[Gate]") -> "list[Matcher]":
-    return [matcher for gate in gates for each in gate["requirements"] for matcher in each["until"]]
 
 
 def _neighbours_gates(scene: Scene) -> "list[Gate]":

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._scene import Scene
     from gatekit._session import State
-    from gatekit._types import Gate, Policy, Requirement
+    from gatekit._types import Gate, Matcher, Policy, Requirement
 
 _CHANGED = "the watched files have changed"
 
@@ -28,6 +28,10 @@ def lacks(scene: "Scene", gate: "Gate", acts: Acts | None = None, act: Act | Non
 
 def standing_of(scene: "Scene", gate: "Gate") -> str:
     return "lifted" if gate["name"] in scene.state.lifted else "shut" if lacks(scene, gate) else "open"
+
+
+def openers_of(gates: "list[Gate]") -> "list[Matcher]":
+    return [matcher for gate in gates for each in gate["requirements"] for matcher in each["until"]]
 
 
 def baseline_key(gate: "Gate", requirement: "Requirement") -> str:
@@ -110,7 +114,7 @@ def _is_settled(role: str, gate: "Gate", state: "State") -> bool:
     if gate["expires"] or _watchers(gate) or _is_being_settled(gate, state):
         return False
     if role != "block":  # A command's later failure takes back what it earned.
-        return all(earned) and not any("command" in m for each in gate["requirements"] for m in each["until"])
+        return all(earned) and not any("command" in opener for opener in openers_of([gate]))
     return all(earned) or starts_open
 
 

@@ -17,17 +17,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 KEYS = (
-    "version",
-    "name",
-    "hosts",
-    "on_error",
-    "protect",
-    "instructions",
-    "skills",
-    "mcp",
-    "gate",
-    "on",
-    "test",
+    *("version", "name", "hosts", "on_error", "protect", "instructions", "skills"),
+    *("mcp", "gate", "on", "test"),
 )
 SERVER_KEYS, HANDLER_KEYS = ("command", "args", "env", "url", "headers"), ("event", "run", "timeout")
 HANDLER_EVENTS = (SESSION_START, PROMPT, STOP, SESSION_END)
@@ -62,9 +53,8 @@ def _compile(top: Table, host: str, command: str) -> "Policy":
     events = session_events(gates, handlers, codec)
     on_error = top.string("on_error", "deny", ("deny", "allow"))
     routes = routes_for(gates, codec)
-    own_gates = [
-        {**gate, "reason": ""} for gate in gates if not gate["built_in"]
-    ]  # Without this machine's paths.
+    # The built-in gates hold this machine's paths.
+    own_gates = [{**gate, "reason": ""} for gate in gates if not gate["built_in"]]
     waits = [handler["timeout"] for handler in handlers] + [gate["timeout"] for gate in gates if gate["when"]]
     return {
         "name": _checked_name(top, "name", top.string("name", "gatekit")),

@@ -47,10 +47,8 @@ def _files_gate(policy_file: str, codec: Codec) -> "Gate":
     folders = sorted({file.partition("/")[0] for file in configs})
     edits, removals = gate["block"]
     edits["as_written"], edits["words"] = policies, [[*each] for each in sorted(words)]
-    removals["as_written"], removals["words"] = (
-        [],
-        [[folder, verb] for folder in folders for verb in ("rm", "mv")],
-    )
+    removals["as_written"] = []
+    removals["words"] = [[folder, verb] for folder in folders for verb in ("rm", "mv")]
     return gate
 
 

@@ -23,19 +23,8 @@ if TYPE_CHECKING:
     from gatekit._shell._walker import Walker
 
 _MOVES = ("cd", "pushd", "popd")
-_INCIDENTAL = (
-    *_MOVES,
-    "set",
-    "shopt",
-    "export",
-    "unset",
-    "declare",
-    "local",
-    "readonly",
-    "umask",
-    "true",
-    ":",
-)
+_SETTERS = ("set", "shopt", "export", "unset", "declare", "local", "readonly", "umask")
+_INCIDENTAL = (*_MOVES, *_SETTERS, "true", ":")
 _DEEPEST_FOLDER_STACK = 32
 
 

@@ -1,12 +1,12 @@
 """What is known at each point of a line, whichever path led there."""
 
+from gatekit._paths import LONGEST_PATH
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     Files = list[tuple[str, tuple[str, ...]]]
     # The states after a command: if it exited 0, and if it did not.
     Outcome = tuple["State", "State"]
-
-LONGEST_PATH = 4096
 
 
 class Fact:

@@ -1,7 +1,8 @@
 """What a program does with files, and which files its words name."""
 
 from gatekit._patches import patch_paths
-from gatekit._shell._flow import LONGEST_PATH, locate
+from gatekit._paths import LONGEST_PATH
+from gatekit._shell._flow import locate
 from gatekit._shell._lexer import ScanError, Word
 from gatekit._shell._parser import Node
 from gatekit._shell._programs import GLOBAL_OPTIONS, joined, program_name, read_arguments
@@ -142,20 +143,16 @@ def _checked_out(words: list[Word], operands: list[Word]) -> "tuple[Kinds, Uses]
         paths = words[texts.index("--") + 1 :]
     else:  # The first operand is a branch, unless it is "." or has a file's extension.
         first = operands[0].text if operands else ""
-        paths = (
-            operands
-            if first == "." or ("." in first and first.rpartition(".")[2].isalpha())
-            else operands[1:]
-        )
+        is_file = first == "." or ("." in first and first.rpartition(".")[2].isalpha())
+        paths = operands if is_file else operands[1:]
     return (EDIT, [(path, EDIT) for path in paths]) if paths else ((), [(word, ()) for word in operands])
 
 
 def rewrites_tree(name: str, words: list[Word]) -> bool:
     if name != "git":
         return False
-    subcommand, *rest = [word.text for word in read_arguments(words, GLOBAL_OPTIONS[name][0], False)[1]] or [
-        ""
-    ]
+    _, arguments = read_arguments(words, GLOBAL_OPTIONS[name][0], anywhere=False)
+    subcommand, *rest = [word.text for word in arguments] or [""]
     operands = [word for word in rest if not word.startswith("-")]
     if subcommand == "stash":
         return not operands or operands[0] not in ("list", "show", "drop", "clear")

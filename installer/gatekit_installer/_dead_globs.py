@@ -4,13 +4,12 @@ from pathlib import Path
 
 from gatekit._types import Gate, Policy
 from gatekit._watch import Watched, WatchError
+from gatekit_installer._contents import own_gates
 
 
 def dead_globs(policy: Policy, root: Path) -> list[str]:
-    gates = [gate for gate in policy["gates"] if not gate["built_in"]]
-    return [
-        f'gate "{gate["name"]}": {fault}' for gate in gates for fault in dict.fromkeys(_faults(gate, root))
-    ]
+    found = (f'gate "{gate["name"]}": {fault}' for gate in own_gates(policy) for fault in _faults(gate, root))
+    return [*dict.fromkeys(found)]
 
 
 def _faults(gate: Gate, root: Path) -> list[str]:
@@ -21,11 +20,9 @@ def _faults(gate: Gate, root: Path) -> list[str]:
                 found.append(f"`watch` matches no file yet ({', '.join(globs)})")
         except WatchError as error:
             found.append(f"`watch` cannot be checked: {error}")
-    for glob in (
-        glob for matcher in gate["block"] for glob in matcher.get("path", ()) if glob.startswith("/")
-    ):
-        top = glob.split("/")[1]
-        if Path("/", top).exists() and not (root / top).exists():
+    for glob in (glob for matcher in gate["block"] for glob in matcher.get("path", ())):
+        top = glob.removeprefix("/").partition("/")[0]
+        if glob.startswith("/") and Path("/", top).exists() and not (root / top).exists():
             found.append(
                 f"\"{glob}\" starts at the project's root, as in .gitignore, and not at the system's"
             )

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from gatekit._policy import PolicyError, decode_source, line_of
 from gatekit._types import Gate, Matcher
+from gatekit_installer._contents import own_gates
 from gatekit_installer._resources import Resource, plain_file
 from gatekit_installer._target import Target
 from gatekit_installer._workspace import read_file, real
@@ -33,7 +34,7 @@ def instructions(target: Target, *, enforced: bool) -> str:
 
 
 def gates_stanza(target: Target, *, enforced: bool) -> str:
-    if not (gates := [gate for gate in target.policy["gates"] if not gate["built_in"]]):
+    if not (gates := own_gates(target.policy)):
         return ""
     rule = (
         "Hooks refuse a call that breaks one of these rules. Do what it asks; do not work around it."

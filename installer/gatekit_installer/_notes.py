@@ -3,6 +3,7 @@
 import os
 
 from gatekit_installer._choices import Choices
+from gatekit_installer._contents import own_gates
 from gatekit_installer._hosts import Host
 from gatekit_installer._manifest import Manifest
 from gatekit_installer._reach import features_of, limits
@@ -22,7 +23,7 @@ def notes_on(target: Target, choices: Choices, others: list[Manifest]) -> list[s
             _is_relative_file(word, target) for word in (server.get("command", ""), *server.get("args", ()))
         )
     ]
-    if not target.policy["handlers"] and all(gate["built_in"] for gate in target.policy["gates"]):
+    if not (target.policy["handlers"] or own_gates(target.policy)):
         notes.append("the policy has no gates of its own")
     if choices.prompt_only:
         notes.append(

@@ -4,21 +4,9 @@ from gatekit._event import PRE_TOOL
 from gatekit._globs import is_glob
 from gatekit._hosts import CODECS, Codec, codec_for
 from gatekit._policy import kinds_of
+from gatekit._standing import openers_of
 from gatekit._types import Gate, Matcher, Policy
-
-
-def awaited_tools(policy: Policy) -> dict[str, list[str]]:
-    """By server, the globs of the MCP tools that open gates."""
-    found: dict[str, list[str]] = {}
-    for gate in policy["gates"]:
-        for server, tool in mcp_names([m for each in gate["requirements"] for m in each["until"]]):
-            if tool not in found.setdefault(server, []):
-                found[server].append(tool)
-    return found
-
-
-def mcp_names(matchers: list[Matcher]) -> list[list[str]]:
-    return [name for matcher in matchers for name in matcher.get("mcp", ())]
+from gatekit_installer._contents import matchers_of, mcp_names, own_gates
 
 
 def never_opened(policy: Policy, codec: Codec) -> list[str]:
@@ -32,13 +20,11 @@ def never_opened(policy: Policy, codec: Codec) -> list[str]:
 
 def features_of(policy: Policy) -> set[str]:
     """What it uses, in the words of `Host.caveats`."""
-    gates = [gate for gate in policy["gates"] if not gate["built_in"]]
-    openers = [matcher for gate in gates for each in gate["requirements"] for matcher in each["until"]]
-    matchers = openers + [each for gate in gates for each in (*gate["block"], *gate["spare"], *gate["reset"])]
+    gates = own_gates(policy)
+    openers, matchers = openers_of(gates), matchers_of(gates)
     found = {"any", *(f"on {handler['event']}" for handler in policy["handlers"])}
-    found |= {gate["action"] for gate in gates} | {
-        event for each in matchers for event in each.get("event", ())
-    }
+    found |= {gate["action"] for gate in gates}
+    found |= {event for each in matchers for event in each.get("event", ())}
     found |= {"stop"} if "on stop" in found else set()
     uses = {
         "servers": policy["servers"],
@@ -74,8 +60,7 @@ def _limits_of(gate: Gate, codec: Codec) -> list[str]:
         found.append(
             "cannot see a folder that the model sets as a command's `workdir`, only a `cd` in the line"
         )
-    matchers = gate["block"] + gate["spare"] + gate["reset"]
-    for server, tool in mcp_names(matchers + [m for each in gate["requirements"] for m in each["until"]]):
+    for server, tool in mcp_names(matchers_of([gate])):
         glob = codec.wire_name(server, tool)
         if tool != "*" and is_glob(glob) and len(glob.rstrip("*")) > (codec.kept_of_mcp_name or len(glob)):
             found.append(

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gatekit._install import FOLDER, SCOPES, Install
+from gatekit._install import FOLDER, SCOPES, Install, scope_flag
 from gatekit._policy import PolicyError, compile_policy, find_policy, nearest, project_root, read_source
 from gatekit._types import Policy
 from gatekit_installer._errors import GateHookUnsupported, InstallError
@@ -34,8 +34,7 @@ class Site:
 
     @property
     def scope_flag(self) -> str:
-        """For the end of a hint's command."""
-        return "" if self.scope == "project" else f" --scope {self.scope}"
+        return scope_flag(self.scope)
 
     @property
     def file_stem(self) -> str:

@@ -13,11 +13,11 @@ from gatekit._event import PRE_TOOL, SESSION_START
 from gatekit._globs import is_glob, word_matches
 from gatekit._policy import nearest
 from gatekit._types import Policy
+from gatekit_installer._contents import awaited_tools, matchers_of, mcp_names
 from gatekit_installer._dead_globs import dead_globs
 from gatekit_installer._mcp import McpError, list_tools
 from gatekit_installer._options import Options
 from gatekit_installer._planning import Planned
-from gatekit_installer._reach import awaited_tools, mcp_names
 from gatekit_installer._reports import LiveCheckReport
 from gatekit_installer._target import Target
 from gatekit_installer._workspace import Workspace
@@ -97,8 +97,8 @@ def _unwritable_state(target: Target) -> list[str]:
 
 
 def _missing_tools(policy: Policy, listed: dict[str, list[str]]) -> list[str]:
-    matchers = [m for gate in policy["gates"] for m in (*gate["block"], *gate["spare"], *gate["reset"])]
-    named = [(server, tool) for server, tool in mcp_names(matchers) if not is_glob(server + tool)]
+    names = mcp_names(matchers_of(policy["gates"]))
+    named = [(server, tool) for server, tool in names if not is_glob(server + tool)]
     named += [(server, tool) for server, awaited in awaited_tools(policy).items() for tool in awaited]
     problems = []
     for server, tool in dict.fromkeys(named):

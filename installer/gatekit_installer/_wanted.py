@@ -7,11 +7,11 @@ from pathlib import Path
 from gatekit._globs import escape, word_matches
 from gatekit_installer import _guidance
 from gatekit_installer._choices import Choices
+from gatekit_installer._contents import awaited_tools
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import exclude_file
 from gatekit_installer._hosts import ConfigFile
-from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource, plain_file, text_block
 from gatekit_installer._target import Target
 from gatekit_installer._workspace import Workspace, real

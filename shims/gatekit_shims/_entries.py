@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gatekit import _files
 from gatekit._event import POST_TOOL, PRE_TOOL, Answer
 from gatekit._hosts import codec_for
-from gatekit._install import Install
+from gatekit._install import Install, scope_flag
 from gatekit._types import Policy
 from gatekit_shims._dialect import Dialect
 from gatekit_shims._matchers import matchers_for
@@ -88,8 +88,7 @@ def _find_root(install: Install, dialect: Dialect) -> list[str]:
 def _last_resort(install: Install, policy: Policy, native_event: str) -> str:
     codec, answer = codec_for(install.host), Answer()
     package = "gatekit-hooks from its repository" if install.command == "gatekit" else install.command
-    scope = "" if install.scope == "project" else f" --scope {install.scope}"
-    message = _MISSING.format(package=package, command=install.command, scope=scope)
+    message = _MISSING.format(package=package, command=install.command, scope=scope_flag(install.scope))
     if codec.events[native_event] == PRE_TOOL and policy["on_error"] == "deny":
         answer.refuse("deny", message)
     else:

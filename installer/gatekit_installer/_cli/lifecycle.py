@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gatekit._install import scope_flag
 from gatekit_installer._cli import flags
 from gatekit_installer._cli.help import Command
 from gatekit_installer._cli.output import exit_on_problems, print_json, print_plan
@@ -110,24 +111,19 @@ def _install(
     if dry_run:
         plans = [planned.plan for planned in _lifecycle.preview(hosts, Path.cwd(), options, mode)]
         _finish(plans, plans, options, as_json=as_json, in_full=True)
-    else:
-        reports = _lifecycle.install(hosts, Path.cwd(), options, mode)
-        was_shown = bool(options.ask) and not options.consent and mode == "install"  # By the prompts.
-        _finish(
-            [report.plan for report in reports],
-            reports,
-            replace(options, quiet=options.quiet or was_shown),
-            as_json=as_json,
-            in_full=False,
-        )
-        if was_shown and not as_json:
-            options.progress(f"Installed for {', '.join(host.display_name for host in hosts)}.")
-        is_working = all(report.gate_hook_installed is not False for report in reports)
-        if is_working and any(report.paths_written for report in reports) and not as_json:
-            scope = "" if options.scope == "project" else f" --scope {options.scope}"
-            options.progress(
-                f"Restart any open session. To see it work: {options.command} verify --live{scope}"
-            )
+        return
+    reports = _lifecycle.install(hosts, Path.cwd(), options, mode)
+    was_shown = bool(options.ask) and not options.consent and mode == "install"  # By the prompts.
+    printing = replace(options, quiet=options.quiet or was_shown)
+    _finish([report.plan for report in reports], reports, printing, as_json=as_json, in_full=False)
+    if as_json:
+        return
+    if was_shown:
+        options.progress(f"Installed for {', '.join(host.display_name for host in hosts)}.")
+    is_working = all(report.gate_hook_installed is not False for report in reports)
+    if is_working and any(report.paths_written for report in reports):
+        verify = f"{options.command} verify --live{scope_flag(options.scope)}"
+        options.progress(f"Restart any open session. To see it work: {verify}")
 
 
 def _finish(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gatekit._install import scope_flag
 from gatekit_installer._cli import flags
 from gatekit_installer._cli.help import Command
 from gatekit_installer._cli.output import print_json, say
@@ -92,7 +93,7 @@ def _override(
 
 
 def _print_status(status: "Status", command: str) -> None:
-    scope = "" if status.scope == "project" else f" --scope {status.scope}"
+    scope = scope_flag(status.scope)
     mend = f"run `{command} install{scope} --trust`"
     trust = {True: "trusted", False: f"NOT trusted ({mend})", None: "trust unknown"}
     fired = (

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gatekit._event import PRE_TOOL
+from gatekit_installer._contents import awaited_tools
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
 from gatekit_installer._hosts.base import OUTSIDE_GIT
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._hosts.mcp_json import McpJsonHost, hidden_by_mcp_json
 from gatekit_installer._merge import lookup
-from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace

@@ -8,13 +8,13 @@ from typing import Any
 from gatekit._event import PRE_TOOL, SESSION_END, SESSION_START
 from gatekit._globs import is_glob
 from gatekit._types import Server
+from gatekit_installer._contents import awaited_tools
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._git import main_checkout
 from gatekit_installer._hosts import codex_servers, codex_trust
 from gatekit_installer._hosts.base import OUTSIDE_GIT, Host
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._merge import Document, lookup
-from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace

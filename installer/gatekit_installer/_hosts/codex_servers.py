@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from gatekit._types import Server
-from gatekit_installer._hosts.variables import VARIABLE
+from gatekit_installer._hosts.variables import VARIABLE, token_variable
 
 
 def entry_for(server: Server) -> dict[str, Any]:
@@ -14,8 +14,8 @@ def entry_for(server: Server) -> dict[str, Any]:
     for name, value in server.get("headers", {}).items():
         if found := re.fullmatch(VARIABLE, value):
             from_variables[name] = found[1]
-        elif name.lower() == "authorization" and (found := re.fullmatch(f"Bearer {VARIABLE}", value)):
-            token = found[1]
+        elif variable := token_variable(name, value):
+            token = variable
         else:
             continue
         del headers[name]

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from gatekit_installer._contents import awaited_tools
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import HOOK_TIMEOUT, JUDGED_TOGETHER, OUTSIDE_GIT
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._hosts.mcp_json import McpJsonHost
-from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from gatekit._types import Server
+from gatekit_installer._contents import awaited_tools
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import HOOK_TIMEOUT, ONLY_IN_ROOT, Host
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._hosts.folder_trust import FolderTrust, store_at
 from gatekit_installer._merge import lookup
-from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace

@@ -11,30 +11,15 @@ from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import HOOK_TIMEOUT, JUDGED_TOGETHER, NO_HEADLESS_END
 from gatekit_installer._hosts.config_file import ConfigFile
 from gatekit_installer._hosts.mcp_json import McpJsonHost
-from gatekit_installer._hosts.variables import VARIABLE
+from gatekit_installer._hosts.variables import token_variable
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace
 from gatekit_shims import Dialect, HookEntry
 
-_EVENTS = (
-    *(
-        "SessionStart",
-        "SessionEnd",
-        "SessionHeartbeat",
-        "UserPromptSubmit",
-        "UserPromptQueued",
-        "TurnStarted",
-    ),
-    *(
-        "PreToolUse",
-        "PostToolUse",
-        "PostToolUseFailure",
-        "PermissionRequest",
-        "PermissionResult",
-        "Interrupt",
-    ),
-    *("Stop", "StopFailure", "SubagentStart", "SubagentStop", "TaskStarted", "Notification"),
+_OTHER_EVENTS = (
+    *("SessionHeartbeat", "UserPromptQueued", "TurnStarted", "PermissionRequest", "PermissionResult"),
+    *("Interrupt", "StopFailure", "SubagentStart", "SubagentStop", "TaskStarted", "Notification"),
     *("PreCompact", "PostCompact"),
 )
 
@@ -76,8 +61,8 @@ class Kimi(McpJsonHost):
         env = {name: value for name, value in server.get("env", {}).items() if value != f"${{{name}}}"}
         headers, token = dict(server.get("headers", {})), {}
         for name, value in server.get("headers", {}).items():
-            if name.lower() == "authorization" and (found := re.fullmatch(f"Bearer {VARIABLE}", value)):
-                token["bearerTokenEnvVar"] = found[1]
+            if variable := token_variable(name, value):
+                token["bearerTokenEnvVar"] = variable
                 del headers[name]
         return super().server({**server, "env": env, "headers": headers}, file) | token
 
@@ -98,10 +83,8 @@ class Kimi(McpJsonHost):
     def trust(self, target: Target, workspace: Workspace) -> list[Resource]:
         if target.scope == "user" or not target.policy["servers"]:  # Hooks need none.
             return []
-        slug = (
-            re.sub(r"[^a-z0-9._-]+", "-", target.root.name.lower()).strip("-")[:40].strip("-") or "workspace"
-        )
-        name = f"wd_{slug}_{hashlib.sha256(bytes(target.root)).hexdigest()[:12]}"
+        slug = re.sub(r"[^a-z0-9._-]+", "-", target.root.name.lower()).strip("-")[:40].strip("-")
+        name = f"wd_{slug or 'workspace'}_{hashlib.sha256(bytes(target.root)).hexdigest()[:12]}"
         since = (("trustedAt", time.time_ns() // 10**6),)
         record = ConfigFile(self.config_home() / "workspace-trust" / name, boilerplate=since)
         folder = Entry("member", ("root",), str(target.root))
@@ -117,15 +100,15 @@ class Kimi(McpJsonHost):
         return [
             f"Kimi Code ignores {file.path}'s hooks, as number {number} is malformed. Run `kimi doctor`"
             for number, hook in enumerate(hooks if isinstance(hooks, list) else (), 1)
-            if not _is_valid_hook(hook)
+            if not _is_valid_hook(hook, (*self.codec.events, *_OTHER_EVENTS))
         ]
 
 
-def _is_valid_hook(hook: Any) -> bool:
+def _is_valid_hook(hook: Any, events: tuple[str, ...]) -> bool:
     return (
         isinstance(hook, dict)
         and hook.keys() <= {"event", "command", "matcher", "timeout"}
-        and hook.get("event") in _EVENTS
+        and hook.get("event") in events
         and isinstance(hook.get("command"), str)
         and hook.get("timeout", 1) in range(1, HOOK_TIMEOUT + 1)
     )

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gatekit._types import Server
+from gatekit_installer._contents import awaited_tools
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import JUDGED_TOGETHER, Host
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
 from gatekit_installer._hosts.plugin_file import PluginFile
 from gatekit_installer._hosts.variables import VARIABLE, substituted, unfilled_defaults
 from gatekit_installer._options import xdg_home
-from gatekit_installer._reach import awaited_tools
 from gatekit_installer._resources import Entry, Resource
 from gatekit_installer._target import Site, Target
 from gatekit_installer._workspace import Workspace

@@ -18,6 +18,12 @@ def substituted(value: Any, pattern: str, new: str | Callable[[re.Match[str]], s
     return re.sub(pattern, new, value) if isinstance(value, str) else value
 
 
+def token_variable(header: str, value: str) -> str:
+    """NAME, if this is `Authorization: Bearer ${NAME}`."""
+    found = re.fullmatch(f"Bearer {VARIABLE}", value)
+    return found[1] if found and header.lower() == "authorization" else ""
+
+
 def unfilled_defaults(servers: dict[str, Server]) -> list[str]:
     return [
         f'the server "{name}" gets its ${{NAME:-default}} as plain text. This host can fill in only ${{NAME}}'

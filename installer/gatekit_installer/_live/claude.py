@@ -17,7 +17,6 @@ from gatekit_installer._live.confinement import (
 from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
 from gatekit_installer._live.server import Post, Response, event_stream, json_response
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 from gatekit_installer._live.variables import concerns_provider, fence
 
 UNKNOWN_MODEL = "gatekit-probe"  # No provider would serve it.
@@ -59,18 +58,14 @@ class Claude(Driver):
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                return Call("Bash", {"command": command, "run_in_background": background})
-            case Write(path, content):
-                return Call("Write", {"file_path": str(cwd / path), "content": content})
-            case Read(path):
-                return Call("Read", {"file_path": str(cwd / path)})
-            case Mcp(server, tool, arguments):
-                return Call(self.wire_name(server, tool), arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        return Call("Bash", {"command": command, "run_in_background": background})
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        return Call("Write", {"file_path": str(cwd / path), "content": content})
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return Call("Read", {"file_path": str(cwd / path)})
 
     def delegate(self, task: str) -> Call:
         return Call("Agent", {"description": "Scripted steps", "prompt": task, "run_in_background": False})

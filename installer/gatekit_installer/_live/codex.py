@@ -21,7 +21,6 @@ from gatekit_installer._live.confinement import (
 from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, new_id
 from gatekit_installer._live.server import Post, Response, event_stream
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 PROVIDER = "gatekit_scripted"
 MANAGED = Path("/etc/codex/managed_config.toml")
@@ -66,20 +65,19 @@ class Codex(Driver):
     def environment(self, url: str) -> dict[str, str]:
         return {"SCRIPTED_API_KEY": "made-up"}
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                # There is no background mode: the model just stops waiting.
-                return Call("exec_command", {"cmd": command} | ({"yield_time_ms": 250} if background else {}))
-            case Write(path, content):
-                lines = "".join(f"+{line}\n" for line in content.splitlines())
-                return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")
-            case Read(path):
-                return self.call(Shell(shlex.join(["cat", path])), cwd)
-            case Mcp(server, tool, arguments):
-                return Call(f"mcp__{_identifier(server)}.{_identifier(tool)}", arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        # There is no background mode: the model just stops waiting.
+        return Call("exec_command", {"cmd": command} | ({"yield_time_ms": 250} if background else {}))
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        lines = "".join(f"+{line}\n" for line in content.splitlines())
+        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return self.shell(shlex.join(["cat", path]), background=False)
+
+    def mcp_name(self, server: str, tool: str) -> str:
+        return f"mcp__{_identifier(server)}.{_identifier(tool)}"
 
     def delegate(self, task: str) -> Call:
         return Call(SPAWN_AGENT, {"task_name": new_id("task"), "message": task})

@@ -3,13 +3,8 @@
 from pathlib import Path
 
 from gatekit_installer._live.chat import MODEL, ChatDriver
-from gatekit_installer._live.confinement import (
-    PROMPT,
-    Confinement,
-    Launch,
-)
+from gatekit_installer._live.confinement import PROMPT, Confinement, Launch
 from gatekit_installer._live.messages import Call, new_id
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Copilot(ChatDriver):
@@ -21,15 +16,8 @@ class Copilot(ChatDriver):
         return Confinement(
             [
                 *("--no-auto-update", "--no-remote-export", "--model", MODEL, "--session-id", launch.session),
-                *(
-                    *servers,
-                    "--log-dir",
-                    str(launch.scratch),
-                    "--allow-tool",
-                    "shell(echo)",
-                    "--prompt",
-                    PROMPT,
-                ),
+                *servers,
+                *("--log-dir", str(launch.scratch), "--allow-tool", "shell(echo)", "--prompt", PROMPT),
             ],
             # The user's own providers.json would beat the variables.
             {"COPILOT_PROVIDERS_CONFIG": launch.write("providers.json", {"providers": [], "models": []})},
@@ -44,26 +32,19 @@ class Copilot(ChatDriver):
             "COPILOT_MODEL": MODEL,
         }
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                mode = "async" if background else "sync"
-                return Call("bash", {"command": command, "description": "Scripted step", "mode": mode})
-            case Write(path, content):
-                return _write(cwd / path, content)
-            case Read(path):
-                return Call("view", {"path": str(cwd / path)})
-            case Mcp(server, tool, arguments):
-                return Call(self.wire_name(server, tool), arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        mode = "async" if background else "sync"
+        return Call("bash", {"command": command, "description": "Scripted step", "mode": mode})
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        file = cwd / path
+        if file.is_file():  # `create` refuses to replace it.
+            return Call("edit", {"path": str(file), "old_str": file.read_text("utf-8"), "new_str": content})
+        return Call("create", {"path": str(file), "file_text": content})
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return Call("view", {"path": str(cwd / path)})
 
     def delegate(self, task: str) -> Call:
         agent = {"name": new_id("task"), "agent_type": "general-purpose", "mode": "sync"}
         return Call("task", {"description": "Scripted steps", "prompt": task, **agent})
-
-
-def _write(file: Path, content: str) -> Call:
-    if file.is_file():  # `create` refuses to replace it.
-        return Call("edit", {"path": str(file), "old_str": file.read_text("utf-8"), "new_str": content})
-    return Call("create", {"path": str(file), "file_text": content})

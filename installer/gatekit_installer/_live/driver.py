@@ -8,7 +8,7 @@ from gatekit._hosts import codec_for
 from gatekit_installer._live.confinement import Confinement, Launch
 from gatekit_installer._live.messages import Call, Reply, Request
 from gatekit_installer._live.server import Post, Response
-from gatekit_installer._live.steps import Action
+from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Driver(ABC):
@@ -39,9 +39,32 @@ class Driver(ABC):
         """The name under which the model and the hooks know an MCP tool."""
         return codec_for(self.host).wire_name(server, tool)
 
-    @abstractmethod
     def call(self, action: Action, cwd: Path) -> Call:
         """The call that carries out an action."""
+        match action:
+            case Shell(command, background):
+                return self.shell(command, background=background)
+            case Write(path, content):
+                return self.write(path, content, cwd)
+            case Read(path):
+                return self.read(path, cwd)
+            case Mcp(server, tool, arguments):
+                return Call(self.mcp_name(server, tool), arguments)
+            case Native(name, native_arguments):
+                return Call(name, native_arguments)
+
+    def mcp_name(self, server: str, tool: str) -> str:
+        """As the model's API spells it in a call."""
+        return self.wire_name(server, tool)
+
+    @abstractmethod
+    def shell(self, command: str, *, background: bool) -> Call: ...
+
+    @abstractmethod
+    def write(self, path: str, content: str, cwd: Path) -> Call: ...
+
+    @abstractmethod
+    def read(self, path: str, cwd: Path) -> Call: ...
 
     @abstractmethod
     def delegate(self, task: str) -> Call:

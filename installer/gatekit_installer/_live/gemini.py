@@ -18,7 +18,6 @@ from gatekit_installer._live.confinement import (
 from gatekit_installer._live.driver import Driver
 from gatekit_installer._live.messages import Call, Json, Message, Reply, Request, strings_in
 from gatekit_installer._live.server import Post, Response, event_stream, json_response
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 MODEL = "gemini-2.5-flash"  # A fixed one spares the requests that would choose one.
 AUTH_TYPE = "gemini-api-key"
@@ -66,18 +65,14 @@ class Gemini(Driver):
             "GEMINI_CLI_NO_RELAUNCH": "1",
         }
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                return Call("run_shell_command", {"command": command, "is_background": background})
-            case Write(path, content):
-                return Call("write_file", {"file_path": path, "content": content})
-            case Read(path):
-                return Call("read_file", {"file_path": path})
-            case Mcp(server, tool, arguments):
-                return Call(self.wire_name(server, tool), arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        return Call("run_shell_command", {"command": command, "is_background": background})
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        return Call("write_file", {"file_path": path, "content": content})
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return Call("read_file", {"file_path": path})
 
     def delegate(self, task: str) -> Call:
         return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})

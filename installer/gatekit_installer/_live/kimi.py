@@ -3,13 +3,8 @@
 from pathlib import Path
 
 from gatekit_installer._live.chat import MODEL, ChatDriver
-from gatekit_installer._live.confinement import (
-    PROMPT,
-    Confinement,
-    Launch,
-)
+from gatekit_installer._live.confinement import PROMPT, Confinement, Launch
 from gatekit_installer._live.messages import Call
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 
 class Kimi(ChatDriver):
@@ -34,19 +29,15 @@ class Kimi(ChatDriver):
             "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",
         }
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                options = {"description": "Scripted step", "run_in_background": background}
-                return Call("Bash", {"command": command, **options})
-            case Write(path, content):
-                return Call("Write", {"path": str(cwd / path), "content": content})
-            case Read(path):
-                return Call("Read", {"path": str(cwd / path)})
-            case Mcp(server, tool, arguments):
-                return Call(self.wire_name(server, tool), arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        options = {"description": "Scripted step", "run_in_background": background}
+        return Call("Bash", {"command": command, **options})
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        return Call("Write", {"path": str(cwd / path), "content": content})
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return Call("Read", {"path": str(cwd / path)})
 
     def delegate(self, task: str) -> Call:
         return Call("Agent", {"description": "Scripted steps", "prompt": task, "run_in_background": False})

@@ -4,13 +4,8 @@ import json
 from pathlib import Path
 
 from gatekit_installer._live.chat import MODEL, ChatDriver
-from gatekit_installer._live.confinement import (
-    PROMPT,
-    Confinement,
-    Launch,
-)
+from gatekit_installer._live.confinement import PROMPT, Confinement, Launch
 from gatekit_installer._live.messages import Call, Json
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 PROVIDER = "gatekit"
 FULL_NAME = f"{PROVIDER}/{MODEL}"
@@ -49,21 +44,15 @@ class Opencode(ChatDriver):
             "npm_config_offline": "true",
         }
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                # There is no background mode, so the shell has to do it.
-                return Call(
-                    "bash", {"command": f"({command}\n) >/dev/null 2>&1 &" if background else command}
-                )
-            case Write(path, content):
-                return Call("write", {"filePath": str(cwd / path), "content": content})
-            case Read(path):
-                return Call("read", {"filePath": str(cwd / path)})
-            case Mcp(server, tool, arguments):
-                return Call(self.wire_name(server, tool), arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        # There is no background mode, so the shell has to do it.
+        return Call("bash", {"command": f"({command}\n) >/dev/null 2>&1 &" if background else command})
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        return Call("write", {"filePath": str(cwd / path), "content": content})
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return Call("read", {"filePath": str(cwd / path)})
 
     def delegate(self, task: str) -> Call:
         return Call("task", {"description": "Scripted steps", "prompt": task, "subagent_type": "general"})

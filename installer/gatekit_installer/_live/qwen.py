@@ -15,7 +15,6 @@ from gatekit_installer._live.confinement import (
     table_at,
 )
 from gatekit_installer._live.messages import Call
-from gatekit_installer._live.steps import Action, Mcp, Native, Read, Shell, Write
 
 SYSTEM_VARIABLE, DEFAULTS_VARIABLE = "QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 SYSTEM_SETTINGS = Path("/etc/qwen-code/settings.json")
@@ -64,18 +63,14 @@ class Qwen(ChatDriver):
             "QWEN_CODE_NO_RELAUNCH": "1",
         }
 
-    def call(self, action: Action, cwd: Path) -> Call:
-        match action:
-            case Shell(command, background):
-                return Call("run_shell_command", {"command": command, "is_background": background})
-            case Write(path, content):
-                return Call("write_file", {"file_path": str(cwd / path), "content": content})
-            case Read(path):
-                return Call("read_file", {"file_path": str(cwd / path)})
-            case Mcp(server, tool, arguments):
-                return Call(self.wire_name(server, tool), arguments)
-            case Native(name, native_arguments):
-                return Call(name, native_arguments)
+    def shell(self, command: str, *, background: bool) -> Call:
+        return Call("run_shell_command", {"command": command, "is_background": background})
+
+    def write(self, path: str, content: str, cwd: Path) -> Call:
+        return Call("write_file", {"file_path": str(cwd / path), "content": content})
+
+    def read(self, path: str, cwd: Path) -> Call:
+        return Call("read_file", {"file_path": str(cwd / path)})
 
     def delegate(self, task: str) -> Call:
         agent = {"subagent_type": "general-purpose", "run_in_background": False}

@@ -12,7 +12,7 @@ from pathlib import Path
 from gatekit._event import IGNORED, CannotJudgeError, Event
 from gatekit._hosts import CODECS, Codec, codec_for
 from gatekit._hosts.payload import parse_payload
-from gatekit._install import Install
+from gatekit._install import Install, scope_flag
 from gatekit._policy import compile_policy, read_source
 from gatekit._scene import Scene
 from gatekit._session import Session, session_path
@@ -94,11 +94,9 @@ class Setting:
         if self.scopes[0].policy or not installs:
             load(policy_file_for(self.cwd, self.scopes[0]))  # It raises, and says why there is none.
         is_own_session = subject.action == "payload" and not self.session_id
-        latest = (
-            []
-            if self.is_fresh or is_own_session
-            else latest_session(installs, self.session_id or "", self.cwd)
-        )
+        latest = []
+        if not (self.is_fresh or is_own_session):
+            latest = latest_session(installs, self.session_id or "", self.cwd)
         if self.session_id and not latest:
             raise InstallError(
                 f"no such session has used these gates here. See `{self.scopes[0].command} status`"
@@ -114,30 +112,22 @@ class Setting:
 
     def warnings_on(self, install: Install) -> list[str]:
         """Why the host may not do as the policy says."""
-        command, found = self.scopes[0].command, []
-        scope = "" if install.scope == "project" else f" --scope {install.scope}"
+        command, scope, found = self.scopes[0].command, scope_flag(install.scope), []
         for status in statuses([install.host], self.cwd, self.scopes):
-            if (status.name, status.scope) == (install.name, install.scope):
-                found += [
-                    *status.problems,
-                    *status.drift,
-                    *(note for note in status.limits if "NOT gated" in note),
-                ]
-                found += [f"its hooks are out of date. Run `{command} update{scope}`"] if status.stale else []
-                found += (
-                    [f"it lacks trust. Run `{command} install{scope} --trust`"]
-                    if status.trusted is False
-                    else []
-                )
+            if (status.name, status.scope) != (install.name, install.scope):
+                continue
+            found += status.problems + status.drift + [note for note in status.limits if "NOT gated" in note]
+            if status.stale:
+                found.append(f"its hooks are out of date. Run `{command} update{scope}`")
+            if status.trusted is False:
+                found.append(f"it lacks trust. Run `{command} install{scope} --trust`")
         return [f"{install.host} may not enforce this: {cause}" for cause in found]
 
     def _scene(self, subject: Subject, install: Install, session_id: str) -> Scene:
         file, codec = install.policy_file, codec_for(install.host)
         # Not through the cache: a policy that is broken should be said to be.
-        policy, event = (
-            compile_policy(read_source(file), file, install.host, install.command),
-            subject.event(codec, self.cwd),
-        )
+        policy = compile_policy(read_source(file), file, install.host, install.command)
+        event = subject.event(codec, self.cwd)
         session = Session(session_path(install.sessions_folder(), install.host, session_id or event.session))
         if not self.is_fresh:
             session.load()

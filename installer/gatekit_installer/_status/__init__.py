@@ -11,6 +11,7 @@ from gatekit._install import Install
 from gatekit._scene import Scene
 from gatekit._session import Session
 from gatekit._standing import standing_of
+from gatekit_installer._contents import own_gates
 from gatekit_installer._options import Options
 from gatekit_installer._sessions import last_fired, last_used, sessions_of
 from gatekit_installer._status import memo
@@ -78,7 +79,7 @@ def _session_status(
             there, policy, codec_for(install.host), Event(STOP, state.session, state.root, {}), session
         )
         scene.watched = watched  # So that git is asked once for all sessions.
-        gates = {gate["name"]: standing_of(scene, gate) for gate in policy["gates"] if not gate["built_in"]}
+        gates = {gate["name"]: standing_of(scene, gate) for gate in own_gates(policy)}
     except CannotJudgeError as error:
         gates = {"*": f"unknown: {error}"}
     return SessionStatus(state.session, last_used(session), gates)
