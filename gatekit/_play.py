@@ -4,7 +4,6 @@ from gatekit import _files
 from gatekit._event import PRE_TOOL, SESSION_END, SESSION_START, STOP
 from gatekit._refusals import judge
 from gatekit._scene import Scene
-from gatekit._session import sweep
 from gatekit._standing import summary_for_shim
 
 _MOST_HELD = 16
@@ -31,6 +30,8 @@ def play(scene: Scene, problem: str) -> None:
     if not scene.answer.decision and any(handler["event"] == kind for handler in scene.policy["handlers"]):
         _run_handlers(scene)
     if kind == SESSION_START:
+        from gatekit._sweep import sweep
+
         _greet(scene)
         sweep(scene.install.sessions_folder())
     _hold_or_release_context(scene)

@@ -1,8 +1,8 @@
 """Which commands a shell line might run, and what its exit status says about each.
 
-`_lexer` and `_parser` build a tree. `_walker` follows every path through it, carrying the states of
-`_flow`, and `_calls` records each simple command, helped by the tables in `_programs` and `_operands`.
-`_patterns` compares the result with a policy's patterns.
+`_lexer` and `_parser` build a tree. `_walker` follows every path through it, carrying the states of `_flow`
+and a `_context`. `_calls` records each simple command: `_launch` peels off its wrappers, `_operands` finds
+its files, and `_streams` any script that is piped to it. `_patterns` compares the result with a policy's.
 """
 
 from gatekit._shell._flow import Command

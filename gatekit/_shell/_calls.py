@@ -1,73 +1,23 @@
 """Records simple commands, and works out what builtins and nested shells do to the flow."""
 
-from gatekit._shell._flow import Command, State, either, enter, merge
+from gatekit._shell._context import Context, Shell
+from gatekit._shell._flow import Command, State, either, enter
+from gatekit._shell._launch import Launch
 from gatekit._shell._lexer import MAX_DEPTH, TOO_DEEP, ScanError, Word
-from gatekit._shell._operands import (
-    EDIT,
-    PATCHERS,
-    REMOVE,
-    examine,
-    files,
-    find_actions,
-    input_of,
-    redirected,
-    rewrites_tree,
-    substituted,
-)
+from gatekit._shell._operands import EDIT, PATCHERS, REMOVE, examine, files, find_actions, rewrites_tree
 from gatekit._shell._parser import Node, parse
-from gatekit._shell._programs import Launch, read_arguments, read_shell_flags
+from gatekit._shell._programs import read_arguments, read_shell_flags
+from gatekit._shell._streams import substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatekit._shell._flow import Files, Outcome
+    from gatekit._shell._flow import Outcome
     from gatekit._shell._walker import Walker
 
 _MOVES = ("cd", "pushd", "popd")
 _SETTERS = ("set", "shopt", "export", "unset", "declare", "local", "readonly", "umask")
 _INCIDENTAL = (*_MOVES, *_SETTERS, "true", ":")
 _DEEPEST_FOLDER_STACK = 32
-
-
-class Shell:
-    """One shell process: the ways in which it may end early."""
-
-    __slots__ = ("builtins", "exits")
-
-    def __init__(self, start: State) -> None:
-        self.exits: Outcome = (start.never(), start.never())
-        self.builtins: set[str] = set()
-
-    def may_exit(self, outcome: "Outcome") -> None:
-        self.exits = merge(self.exits, outcome)
-
-
-class Context:
-    """What a command inherits from the constructs around it."""
-
-    def __init__(self, shell: Shell) -> None:
-        self.shell = shell
-        self.depth = 0
-        self.forms: list[list[str]] = []
-        self.redirects: Files = []
-        self.stdin: Word | None = None
-        self.doubt = "the line can exit 0 without it having passed"
-        self.tested: bool | None = False  # Whether `set -e` is suspended; None where shells differ.
-        self.peers: tuple[range, ...] = ()
-        self.jumps: list[State] | None = None  # In a loop: the states at `break` and `continue`.
-        self.in_function = False
-
-    def but(self, **changes: object) -> "Context":
-        context = Context.__new__(Context)
-        context.__dict__ = self.__dict__ | changes
-        return context
-
-    def redirected_by(self, node: Node, folder: str | None) -> "Context":
-        if not node.redirects:
-            return self
-        if len(self.redirects) > MAX_DEPTH:
-            raise ScanError(f"more than {MAX_DEPTH} redirections around one command")
-        redirects = self.redirects + files(redirected(node), folder)
-        return self.but(redirects=redirects, stdin=input_of(node, self.stdin))
 
 
 class Call:

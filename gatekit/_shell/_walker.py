@@ -2,11 +2,13 @@
 
 import sys
 
-from gatekit._shell._calls import Call, Context, Shell
+from gatekit._shell._calls import Call
+from gatekit._shell._context import Context, Shell
 from gatekit._shell._flow import Command, Fact, State, either, merge
 from gatekit._shell._lexer import MAX_DEPTH, TOO_DEEP, Allowance, ScanError, Word
-from gatekit._shell._operands import output_of, redirected
+from gatekit._shell._operands import redirected
 from gatekit._shell._parser import Node, parse
+from gatekit._shell._streams import output_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
 from gatekit._policy import PolicyError
-from gatekit_installer import _launch, _lifecycle, _transaction
+from gatekit_installer import _checkup, _launch, _lifecycle, _transaction
 from gatekit_installer._availability import checked_version
 from gatekit_installer._errors import BackendNotFound
 from gatekit_installer._hosts import Host, host_named
@@ -124,7 +124,7 @@ class _Adapter:
             scope for scope in self._host.scopes if installed_sites([self.name], folder, self._in(scope))
         ]
         options = replace(self._in(scopes[0] if scopes else "project"), quiet=True)
-        return _lifecycle.verify([self._host], folder, options, telemetry=telemetry)[0]
+        return _checkup.verify([self._host], folder, options, telemetry=telemetry)[0]
 
     def uninstall(self, cwd: StrPath, scope: str = "project") -> UninstallReport:
         folder, options = Path(cwd).resolve(), self._in(scope)

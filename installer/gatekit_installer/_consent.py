@@ -5,7 +5,7 @@ from dataclasses import replace
 from gatekit_installer._choices import Request, can_fall_back
 from gatekit_installer._errors import ConsentRequired, TrustRequired
 from gatekit_installer._options import Options
-from gatekit_installer._planning import Planned
+from gatekit_installer._plans import Planned
 from gatekit_installer._target import Site
 
 

@@ -9,9 +9,8 @@ def own_gates(policy: Policy) -> list[Gate]:
 
 
 def matchers_of(gates: list[Gate]) -> list[Matcher]:
-    return [each for gate in gates for each in gate["block"] + gate["spare"] + gate["reset"]] + openers_of(
-        gates
-    )
+    others = [each for gate in gates for each in gate["block"] + gate["spare"] + gate["reset"]]
+    return others + openers_of(gates)
 
 
 def mcp_names(matchers: list[Matcher]) -> list[list[str]]:

@@ -2,29 +2,20 @@
 
 import contextlib
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from gatekit_installer import _runtime, _transaction
 from gatekit_installer._availability import checked_version, is_older
 from gatekit_installer._choices import Request
 from gatekit_installer._consent import get_consent, get_trust, untrusted
-from gatekit_installer._errors import (
-    BackendNotFound,
-    ConfigClobber,
-    GateHookUnsupported,
-    InstallConflict,
-    VerificationFailed,
-)
+from gatekit_installer._errors import BackendNotFound, ConfigClobber, InstallConflict, VerificationFailed
 from gatekit_installer._git import ignored
 from gatekit_installer._hosts import Host
 from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import REMOVED
-from gatekit_installer._notes import unverified
 from gatekit_installer._options import Options
-from gatekit_installer._planning import Planned, plan_install, plan_removal
+from gatekit_installer._plans import Planned, plan_all, plan_removal
 from gatekit_installer._reports import InstallReport, LiveCheckReport, Mode, UninstallReport
-from gatekit_installer._sessions import last_fired
 from gatekit_installer._target import Site, Target, target_for
 from gatekit_installer._verify import Verifier
 from gatekit_installer._workspace import Workspace
@@ -39,7 +30,7 @@ def preview(hosts: list[Host], cwd: Path, options: Options, mode: Mode | None) -
         with contextlib.suppress(BackendNotFound):  # A plan needs no host.
             is_too_old = _is_too_old(host, options) if host.min_gate_version else None
         requests.append(Request(target_for(host, cwd, options), mode, prompt_only=is_too_old))
-    return _plan_all(requests, options)
+    return plan_all(requests, options)
 
 
 def preview_removal(sites: list[Site], options: Options) -> list[Planned]:
@@ -55,7 +46,7 @@ def install(hosts: list[Host], cwd: Path, options: Options, mode: Mode | None) -
         Request(each, mode, options.trust, prompt_only=_is_too_old(each.host, options)) for each in targets
     ]
     with _transaction.settled(options):
-        _stop_on_conflict(agreed := _plan_all(requests, options))
+        _stop_on_conflict(agreed := plan_all(requests, options))
 
     # Outside the lock, so that no other installer waits on a person or a server.
     get_consent(agreed, options, always=mode is None)
@@ -66,7 +57,7 @@ def install(hosts: list[Host], cwd: Path, options: Options, mode: Mode | None) -
         raise VerificationFailed("\n".join([*dict.fromkeys(problems), "Nothing was changed."]))
 
     with _transaction.locked(options):
-        _stop_on_conflict(plans := _plan_all(requests, options))
+        _stop_on_conflict(plans := plan_all(requests, options))
         try:
             with _transaction.applying(plans, options):
                 checks = _start_and_check(targets, plans, verifier)
@@ -98,65 +89,6 @@ def uninstall(sites: list[Site], options: Options) -> list[UninstallReport]:
         )
         for planned in plans
     ]
-
-
-def verify(
-    hosts: list[Host], cwd: Path, options: Options, *, telemetry: bool = False, live: bool = False
-) -> list[LiveCheckReport]:
-    verifier, reports = Verifier(cwd, options, is_launch_folder=True), []
-    for host in hosts:
-        target = target_for(host, cwd, options)
-        report = _verify_installed(target, verifier, options)
-        report = _verify_live(report, target, cwd, options) if live else report
-        skipped = target.skipped_in(cwd) if report.live_passed is None else []  # Or the run has shown it.
-        report = replace(report, warnings=(*report.warnings, *unverified(host), *skipped))
-        if telemetry:
-            has_fired = last_fired(target.install()) is not None
-            silence = () if has_fired else (f"the log shows no hook from {host.display_name} yet",)
-            report = replace(report, hook_fired=has_fired, problems=(*report.problems, *silence))
-        reports.append(report)
-    return reports
-
-
-def _verify_live(report: LiveCheckReport, target: Target, cwd: Path, options: Options) -> LiveCheckReport:
-    from gatekit_installer._live import DRIVERS, causes, check
-
-    if target.host.name not in DRIVERS:
-        return replace(report, warnings=(*report.warnings, causes.no_driver(target)))
-    lack_of_trust = untrusted(target, options.command)
-    # No host is started on a config that is known to be wrong: Qwen Code would reset one that does not parse.
-    if set(report.problems) - {lack_of_trust}:
-        return replace(report, live_passed=False, warnings=(*report.warnings, causes.not_started(target)))
-    return check.check(report, target, cwd, options, is_trusted=lack_of_trust not in report.problems)
-
-
-def _verify_installed(target: Target, verifier: Verifier, options: Options) -> LiveCheckReport:
-    name, command = target.host.name, options.command
-    try:
-        with _transaction.settled(options):
-            (planned,) = _plan_all([Request(target, None, grant_trust=False)], options)
-    except GateHookUnsupported as error:
-        return LiveCheckReport(name, False, problems=(str(error),))
-    plan = planned.plan
-    if plan.mode == "install":
-        problem = f"nothing is installed for {name}. Run `{command} install {name}{target.scope_flag}`"
-        return LiveCheckReport(name, False, problems=(problem,))
-    report = verifier.check(target, planned)
-    problems = [*plan.conflicts, *plan.drift, *report.problems]
-    problems += [untrusted(target, command)] if planned.trust_withheld else []
-    problems += [
-        f"{path} does not match the policy. Run `{command} update{target.scope_flag}`"
-        for path in planned.paths[:1]
-    ]
-    hook_steps = [step for step in plan.steps if step.label in ("gate hooks", "shim")]
-    if any(step.writes or step.problem for step in hook_steps):
-        report = replace(report, gate_hook_installed=False)
-    return replace(report, problems=tuple(problems))
-
-
-def _plan_all(requests: list[Request], options: Options) -> list[Planned]:
-    ledger = Ledger(Workspace())
-    return [plan_install(ledger, request, options) for request in requests]
 
 
 def _is_too_old(host: Host, options: Options) -> bool | None:

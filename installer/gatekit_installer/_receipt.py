@@ -6,15 +6,9 @@ from pathlib import Path
 from gatekit._policy import needs_of
 from gatekit._types import Receipt
 from gatekit_installer._errors import ConfigClobber
-from gatekit_installer._manifest import (
-    VERSION,
-    Manifest,
-    check_version,
-    dump_resource,
-    parse_origin,
-    parse_resource,
-)
+from gatekit_installer._manifest import Manifest
 from gatekit_installer._resources import Origin
+from gatekit_installer._stored import VERSION, check_version, dump_resource, parse_origin, parse_resource
 from gatekit_installer._target import Target
 
 # Options that change what a project's files hold, so that everyone's install must follow them.

@@ -8,7 +8,7 @@ from gatekit_installer._errors import InstallError
 from gatekit_installer._journal import ABANDON, COMMIT, ROLLBACK, Batch, Journal
 from gatekit_installer._ledger import installs_home, manifest_file
 from gatekit_installer._options import Options
-from gatekit_installer._planning import Planned
+from gatekit_installer._plans import Planned
 from gatekit_installer._workspace import Change, read_file
 
 _RECOVERIES = {

@@ -17,7 +17,7 @@ from gatekit_installer._contents import awaited_tools, matchers_of, mcp_names
 from gatekit_installer._dead_globs import dead_globs
 from gatekit_installer._mcp import McpError, list_tools
 from gatekit_installer._options import Options
-from gatekit_installer._planning import Planned
+from gatekit_installer._plans import Planned
 from gatekit_installer._reports import LiveCheckReport
 from gatekit_installer._target import Target
 from gatekit_installer._workspace import Workspace

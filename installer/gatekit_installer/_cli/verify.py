@@ -27,7 +27,7 @@ _live = click.option(
 @flags.with_options(flags.hosts, _live, *flags.WHERE, flags.as_json)
 def verify(names: list[str], options: Options, live: bool, as_json: bool) -> None:
     """Check that the servers have the policy's tools, and that the installed hook runs."""
-    from gatekit_installer import _lifecycle
+    from gatekit_installer import _checkup
     from gatekit_installer._selection import hosts_for, with_installed_policy, without_colleagues_hosts
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that what was started is ended.
@@ -36,7 +36,7 @@ def verify(names: list[str], options: Options, live: bool, as_json: bool) -> Non
     hosts = hosts_for(names, Path.cwd(), options)
     if live and not names:
         hosts = without_colleagues_hosts(hosts, Path.cwd(), options)
-    reports = _lifecycle.verify(hosts, Path.cwd(), replace(options, verify=True), live=live)
+    reports = _checkup.verify(hosts, Path.cwd(), replace(options, verify=True), live=live)
     if as_json:
         print_json(reports)
     for report in reports:

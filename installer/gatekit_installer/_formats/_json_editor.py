@@ -5,13 +5,7 @@ from typing import Any
 
 from gatekit_installer._formats import _data
 from gatekit_installer._formats._brackets import Entry, add_entry, next_indent, remove_entry
-from gatekit_installer._formats._json_reader import (
-    STRING_OR_COMMENT,
-    Dialect,
-    Place,
-    end_of_value,
-    parse,
-)
+from gatekit_installer._formats._json_reader import STRING_OR_COMMENT, Dialect, Place, end_of_value, parse
 from gatekit_installer._formats._json_style import JsonStyle
 from gatekit_installer._formats._protocol import KeyPath
 from gatekit_installer._formats._text import (

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from gatekit_installer._mcp._processes import Family
+from gatekit_installer._processes import Family
 
 POLL_SECONDS = 0.02
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from gatekit_installer._mcp._errors import ProbeError
 from gatekit_installer._mcp._limits import Deadline, check_size
-from gatekit_installer._mcp._processes import Family
 from gatekit_installer._mcp._protocol import Conversation, Message, decode
+from gatekit_installer._processes import Family
 
 _CHUNK = 1 << 16
 

@@ -9,7 +9,7 @@ from gatekit_installer._choices import Request
 from gatekit_installer._errors import InstallError
 from gatekit_installer._ledger import Ledger, installs_home
 from gatekit_installer._options import Options
-from gatekit_installer._planning import plan_install
+from gatekit_installer._plans import plan_install
 from gatekit_installer._selection import installed_sites, sites_here, sources_of
 from gatekit_installer._status.memo import Evidence, Health
 from gatekit_installer._target import Site, target_for

@@ -10,11 +10,11 @@ from gatekit_installer._ledger import Ledger
 from gatekit_installer._manifest import ACTIVE, PARTIAL, REMOVED, Manifest
 from gatekit_installer._notes import notes_on
 from gatekit_installer._options import Options
-from gatekit_installer._planner import Permits, Planner
 from gatekit_installer._reach import never_opened
 from gatekit_installer._receipt import dump_receipt, receipt_for, says_the_same
 from gatekit_installer._reports import Action, Mode, Plan
 from gatekit_installer._resources import Resource
+from gatekit_installer._steps import Permits, Planner
 from gatekit_installer._target import Site, Target
 from gatekit_installer._wanted import wanted_resources
 from gatekit_installer._workspace import Change, Workspace
@@ -46,6 +46,11 @@ class Planned:
     @property
     def is_gated(self) -> bool:
         return not Choices.of(self.manifest).prompt_only
+
+
+def plan_all(requests: list[Request], options: Options) -> list[Planned]:
+    ledger = Ledger(Workspace())
+    return [plan_install(ledger, request, options) for request in requests]
 
 
 def plan_install(ledger: Ledger, request: Request, options: Options) -> Planned:

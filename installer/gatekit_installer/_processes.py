@@ -1,4 +1,4 @@
-"""Starts a server, and later ends it with all that it started."""
+"""Starts a server or a host, and later ends it with all that it started."""
 
 import os
 import signal
@@ -25,13 +25,13 @@ class Family:
         self._mark = f"GATEKIT_PROBE_{uuid.uuid4().hex}"
         self._strangers = set(_everyone())
         self._members: set[psutil.Process] = set()
-        self._server: subprocess.Popen[bytes] | None = None
+        self._head: subprocess.Popen[bytes] | None = None
 
     def start(
         self, command: list[str], cwd: Path, env: Mapping[str, str], output: IO[bytes] | None = None
     ) -> subprocess.Popen[bytes]:
         """With `output` it gets no input, and no pipes."""
-        self._server = subprocess.Popen(
+        self._head = subprocess.Popen(
             command,
             bufsize=0,
             stdin=subprocess.DEVNULL if output else subprocess.PIPE,
@@ -41,23 +41,23 @@ class Family:
             env={**env, self._mark: "1"},
             start_new_session=True,
         )
-        return self._server
+        return self._head
 
     def end(self) -> None:
         try:
             self._survivors()  # Note the children while their parents live.
-            if self._server and self._server.stdin:
-                self._server.stdin.close()
+            if self._head and self._head.stdin:
+                self._head.stdin.close()
                 with suppress(subprocess.TimeoutExpired):
-                    self._server.wait(_GRACE)
+                    self._head.wait(_GRACE)
             self._signal(signal.SIGTERM)
         finally:  # An interrupt cuts only the grace short.
             self._signal(signal.SIGKILL)
-            if self._server:
-                for pipe in filter(None, (self._server.stdin, self._server.stdout, self._server.stderr)):
+            if self._head:
+                for pipe in filter(None, (self._head.stdin, self._head.stdout, self._head.stderr)):
                     pipe.close()
                 with suppress(subprocess.TimeoutExpired):
-                    self._server.wait(_GRACE)
+                    self._head.wait(_GRACE)
 
     def _signal(self, number: signal.Signals) -> None:
         """Signal each member once, those born meanwhile too, and give them a moment to go."""
@@ -89,10 +89,10 @@ class Family:
         return False
 
     def _is_our_session(self, session: int) -> bool:
-        if self._server is None or session != self._server.pid:
+        if self._head is None or session != self._head.pid:
             return False
-        # Once the server is reaped, a process with its id is someone else's.
-        return self._server.returncode is None or not psutil.pid_exists(session)
+        # Once the head is reaped, a process with its id is someone else's.
+        return self._head.returncode is None or not psutil.pid_exists(session)
 
 
 def _everyone() -> Iterator[psutil.Process]:
