@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from posix import stat_result
 
+_PAGE = 4096
+
 
 def getenv(name: str) -> str:
     return posix.environ.get(name.encode(), b"").decode(errors="surrogateescape")
@@ -74,6 +76,23 @@ def replace(path: str, data: bytes) -> None:
         raise
     finally:
         posix.close(descriptor)
+
+
+def overwrite(path: str, data: bytes) -> bool:
+    """Write over the start of a file, which is twenty times as quick as replacing it. False if that fails.
+
+    It takes at most a page, since a process can be killed between two.
+    """
+    if len(data) > _PAGE:
+        return False
+    try:
+        descriptor = posix.open(path, posix.O_WRONLY)
+        try:
+            return posix.write(descriptor, data) == len(data)
+        finally:
+            posix.close(descriptor)
+    except OSError:
+        return False
 
 
 def remove(path: str) -> None:

@@ -9,6 +9,7 @@ from gatekit._install import Install
 from gatekit._paths import git_root
 
 _SECONDS_TO_START = 20
+_FIRST_READ, _LARGEST_READ = 1 << 14, 1 << 20  # A large buffer has to be mapped, which takes time.
 
 
 def serve_shim(libraries: list[str], arguments: list[str]) -> None:
@@ -31,7 +32,7 @@ def read_payload() -> bytes:
     parts = [posix.environ.get(b"GATEKIT_HEAD", b"")]
     size = len(parts[0])
     try:
-        while part := posix.read(0, 1 << 20):
+        while part := posix.read(0, min(_FIRST_READ + size, _LARGEST_READ)):
             if size <= LARGEST_PAYLOAD:  # The rest is read too, or the host's write would fail.
                 parts.append(part)
                 size += len(part)

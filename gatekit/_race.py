@@ -32,6 +32,5 @@ def await_post_hooks(scene: "Scene") -> None:
 
 def _awaited(scene: "Scene") -> set[str]:
     """The keys of the requirements that calls under way would settle."""
-    session = Session(scene.session.path)
-    session.load()
-    return {key for notes in session.state.running.values() for key in notes}
+    with Session(scene.session.path) as session:
+        return {key for notes in session.state.running.values() for key in notes}

@@ -1,4 +1,4 @@
-"""A session's state: one JSON file, changed under a lock and replaced whole."""
+"""A session's state: one JSON file, changed under a lock."""
 
 import fcntl
 import posix
@@ -88,7 +88,7 @@ class Session:
         rest = _json.dumps({"version": _VERSION, **vars(self.state)})
         data = b'{"shim":"%s",\n%s\n' % (for_shim.encode(), rest[1:])
         try:
-            if renew or data != self._stored:
+            if (renew or data != self._stored.rstrip(b" ")) and not self._overwrite(for_shim, data):
                 _files.replace(self.path, data)
             if self._lock is not None and (written := _files.stat(self.path)):
                 # A shim trusts the first line only while the state is no newer than its lock.
@@ -98,6 +98,11 @@ class Session:
             self._discard()
             return False
         return True
+
+    def _overwrite(self, for_shim: str, data: bytes) -> bool:
+        """A shim may be half way through the first line. It misses nothing if that only gets shorter."""
+        is_safe = for_shim and self._stored.startswith(b'{"shim":"' + for_shim.encode())
+        return bool(is_safe) and not self.fault and _files.overwrite(self.path, data.ljust(len(self._stored)))
 
     def _discard(self) -> None:
         """The stored state may say "open" for a gate that has just shut."""

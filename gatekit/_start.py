@@ -1,7 +1,8 @@
 """Starts the hook process from one file of bytecode: finding each module takes longer than judging a call.
 
 Like a .pyc that file is only a cache, and a module whose source has changed is imported the usual way.
-Shims that users have committed call `from_shim`, so its name and its arguments are a stored format.
+Shims that users have committed run this file by its path, before gatekit can be imported, and call
+`from_shim`. So its place, that name and the arguments are a stored format.
 """
 
 import builtins
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from types import ModuleType
 
-_PACKAGE = __file__.rpartition("/")[0]
 _UNUSABLE = (OSError, ValueError, EOFError, TypeError)
 
 
@@ -24,35 +24,23 @@ def from_shim() -> None:
     if version != "1":  # A later gatekit's shim, which then gives the on_error reply.
         posix._exit(1)
     gc.disable()
-    sys.path += dependencies.split(":")
-    builtins.__import__ = importer = _Importer(_bytecode_file(state_home))
+    libraries, package = [library, *dependencies.split(":")], f"{library}/gatekit"
+    sys.path += libraries
+    builtins.__import__ = importer = _Importer(bytecode_file(state_home, package), package)
     from gatekit._hook import serve_shim
 
-    serve_shim([library, *dependencies.split(":")], arguments)
+    serve_shim(libraries, arguments)
     try:
         if importer.is_stale:
+            from gatekit._bytecode import save_bytecode
+
             save_bytecode(state_home)
     finally:
         posix._exit(0)  # The reply is out, and tidying up would only cost time.
 
 
-def save_bytecode(state_home: str) -> None:
-    from gatekit import _files
-
-    _files.replace(_bytecode_file(state_home), b"")  # First, so that no work is done where it cannot be kept.
-    from importlib.machinery import SourceFileLoader
-    from pathlib import Path
-
-    index, code = {}, b""
-    for file in Path(_PACKAGE).rglob("*.py"):
-        parts = file.relative_to(_PACKAGE).with_suffix("").parts
-        if parts[0] not in ("_api", "_policy", "_types"):  # Off the hot path.
-            name, changed = ".".join(["gatekit", *parts]).removesuffix(".__init__"), file.stat().st_ctime_ns
-            module = marshal.dumps(SourceFileLoader(name, str(file)).get_code(name))
-            index[name] = (str(file), changed, len(code), len(module))
-            code += module
-    head = marshal.dumps(index)
-    _files.replace(_bytecode_file(state_home), len(head).to_bytes(2) + head + code)
+def bytecode_file(state_home: str, package: str) -> str:
+    return f"{state_home}/python/code-{sys.implementation.cache_tag}-{posix.stat(package).st_ino}"
 
 
 class _Importer:
@@ -61,16 +49,17 @@ class _Importer:
     The file holds the index's length, the index, and each module's code, which is read only when needed.
     """
 
-    def __init__(self, file: str) -> None:
-        self._usual = builtins.__import__
-        self._index: dict[str, tuple[str, int, int, int]] = {}
+    def __init__(self, file: str, package: str) -> None:
+        self._usual, self._package = builtins.__import__, package
+        self._unloaded: dict[str, tuple[str, int, int, int]] = {}
+        self._loaded: dict[str, ModuleType] = {}
         try:
             self._file = posix.open(file, posix.O_RDONLY)
             length = int.from_bytes(posix.read(self._file, 2))
-            self._index, self._start = dict(marshal.loads(posix.read(self._file, length))), 2 + length
+            self._unloaded, self._start = dict(marshal.loads(posix.read(self._file, length))), 2 + length
         except _UNUSABLE:
             pass
-        self.is_stale = not self._index
+        self.is_stale = not self._unloaded
 
     def __call__(
         self,
@@ -80,33 +69,34 @@ class _Importer:
         fromlist: "Sequence[str] | None" = (),
         level: int = 0,
     ) -> "ModuleType":
-        if name.startswith("gatekit") and not level:
-            for each in (name, *[f"{name}.{inner}" for inner in fromlist or ()]):
-                if each in self._index and each not in sys.modules:
-                    self._load(each)
+        if name in self._unloaded:
+            self._load(name)
+        if fromlist and not level and (module := self._loaded.get(name)):
+            if not (missing := {*fromlist}.difference(vars(module))):
+                return module
+            for inner in self._unloaded.keys() & {f"{name}.{each}" for each in missing}:
+                self._load(inner)
         return self._usual(name, globals, locals, fromlist or (), level)
 
     def _load(self, name: str) -> None:
         parent, _, own_name = name.rpartition(".")
-        if parent not in sys.modules:
+        if parent and parent not in sys.modules:
             self(parent)
-        if name in sys.modules:
+        if name in sys.modules:  # Its parent has imported it.
             return
-        source, changed, offset, length = self._index[name]
+        place, changed, offset, length = self._unloaded.pop(name)
+        source = f"{self._package}/{place}"
         try:
-            if not source.startswith(f"{_PACKAGE}/") or posix.stat(source).st_ctime_ns != changed:
+            if posix.stat(source).st_ctime_ns != changed:
                 raise ValueError(source)
             code = marshal.loads(posix.pread(self._file, length, self._start + offset))
         except _UNUSABLE:
             self.is_stale = True
             return
-        module = sys.modules[name] = type(sys)(name)
+        module = sys.modules[name] = self._loaded[name] = type(sys)(name)
         module.__file__ = source
         if source.endswith("/__init__.py"):
             module.__path__ = [source.rpartition("/")[0]]
         exec(code, vars(module))
-        setattr(sys.modules[parent], own_name, module)
-
-
-def _bytecode_file(state_home: str) -> str:
-    return f"{state_home}/python/code-{sys.implementation.cache_tag}-{posix.stat(_PACKAGE).st_ino}"
+        if parent:
+            setattr(sys.modules[parent], own_name, module)

@@ -8,7 +8,8 @@ import sys
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from gatekit import _files, _json, _log, _start
+from gatekit import _files, _json, _log
+from gatekit._bytecode import save_bytecode
 from gatekit._cache import current_policy
 from gatekit._family import LINK_ENDING
 from gatekit._hosts import PLUGIN_GROUP
@@ -24,7 +25,7 @@ def prepare(install: Install) -> None:
     # The second is for clones, worktrees and moved projects, which have none of their own yet.
     for folder in (cache_folder(install.policy_file), _files.state_home()):
         _files.replace(f"{folder}/runtime", record)
-    _start.save_bytecode(_files.state_home())
+    save_bytecode(_files.state_home())
     _json.probed_extension([library, *dependencies])
     current_policy(install, stamp_at_once=True)
 

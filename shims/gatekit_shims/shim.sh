@@ -94,8 +94,9 @@ recorded() {
     [ -x "$python" ] && [ -f "$library/gatekit/_start.py" ]
 }
 if recorded "$state/policies$policy/runtime" || recorded "$state/runtime"; then
-  GATEKIT_HEAD=$head LC_ALL=$locale "$python" -I -S \
-    -c 'import sys; sys.path.append(sys.argv[1]); import gatekit._start as s; s.from_shim()' "$library" "$dependencies" \
+  # `import` would search five folders first.
+  GATEKIT_HEAD=$head LC_ALL=$locale "$python" -I -S -c 'import sys, _frozen_importlib_external as e
+exec(e.SourceFileLoader("", sys.argv[1] + "/gatekit/_start.py").get_code("")); from_shim()' "$library" "$dependencies" \
     1 "$state" "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@ 2>/dev/null && pass
 fi
 

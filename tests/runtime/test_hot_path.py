@@ -18,7 +18,7 @@ HOT_PATH = {
     *("gatekit._install", "gatekit._json", "gatekit._log", "gatekit._paths", "gatekit._play"),
     "gatekit._hosts.payload",
     "gatekit._mask",
-    *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing", "gatekit._start"),
+    *("gatekit._refusals", "gatekit._scene", "gatekit._session", "gatekit._standing"),
     *("_datetime", "fcntl", "gc", "orjson"),
 }
 

@@ -1,5 +1,6 @@
 """Many hooks on one session, and many sessions."""
 
+import contextlib
 import os
 import random
 import time
@@ -99,3 +100,25 @@ def test_batches_sweep_every_expired_session_and_then_rest(sandbox, seed):
     os.utime(marker, (then := time.time() - 2 * 86400, then))
     agent.start()
     assert not all(file.exists() for file in kept)
+
+
+@pytest.mark.parametrize("opener", ["first", "last"])
+def test_a_shim_half_way_through_the_state_misses_no_shut_gate(sandbox, opener):
+    gates = {"first": "edit", "never": "read", "last": "web"}
+    policy = "".join(
+        f'[gate.{name}]\nblock = {{ tool = "{tool}" }}\nuntil = {{ command = "{name}" }}\n'
+        'reset = { event = "prompt" }\n'
+        for name, tool in gates.items()
+    )
+    agent = install(sandbox, policy)
+    agent.start()
+    (file,) = sandbox.state.glob("sessions/*/*.json")
+    for change in (lambda: agent.shell_ended(agent.shell_call(opener), 0), agent.prompt):
+        before = file.read_bytes().partition(b"\n")[0]
+        with contextlib.ExitStack() as stack:
+            readers = [stack.enter_context(file.open("rb", buffering=0)) for _ in before]
+            starts = [reader.read(length) for length, reader in enumerate(readers)]
+            change()
+            lines = [start + reader.readline() for start, reader in zip(starts, readers, strict=True)]
+        assert not file.read_bytes().startswith(before)
+        assert all(b" pre-tool.read " in line for line in lines)
