@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from gatekit._types import Server
 from gatekit_installer._formats import KeyPath
 from gatekit_installer._hosts.base import NO_HEADLESS_END, ONLY_IN_ROOT
 from gatekit_installer._hosts.config_file import ConfigFile, switched_off
@@ -43,6 +44,10 @@ class Qwen(McpJsonHost):
 
     def own_servers_place(self, site: Site) -> tuple[ConfigFile, KeyPath]:
         return self.hook_files(site)[0], ("mcpServers",)
+
+    def server(self, server: Server, file: ConfigFile) -> dict[str, Any]:
+        entry = super().server(server, file)
+        return entry if file.path.name == ".mcp.json" else _in_own_terms(entry)
 
     def own_instructions_file(self, site: Site) -> Path:
         return self.folder(site) / "rules" / f"{site.name}.md"
@@ -91,9 +96,14 @@ def _settings(folder: Path) -> ConfigFile:
     return ConfigFile(folder / "settings.json", "jsonc", boilerplate=(("$version", 4),))
 
 
+def _in_own_terms(entry: dict[str, Any]) -> dict[str, Any]:
+    """In its own settings, "url" means the older SSE transport whatever "type" says."""
+    return {"httpUrl" if key == "url" else key: value for key, value in entry.items() if key != "type"}
+
+
 def _hash_of(entry: dict[str, Any], file: ConfigFile) -> str:
     if file.path.name == ".mcp.json":  # It hashes its own translation of these.
-        entry = {"httpUrl" if key == "url" else key: value for key, value in entry.items() if key != "type"}
+        entry = _in_own_terms(entry)
     else:  # And the others with their variables filled in.
         entry = substituted(entry, _VARIABLE, lambda found: os.environ.get(found[1] or found[2], found[0]))
     text = json.dumps(entry, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
