@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gatekit._types import Policy
 
 _MOST_REMEMBERED = 32
-_NO_CALL = "event"  # Such events may truly recur word for word, so only the latest is remembered.
+_LATEST = "latest"  # An event with no call and no time may truly recur word for word, so only one is kept.
 
 
 def has_own_hooks(guest: "Codec", install: Install, event: Event) -> bool:
@@ -52,7 +52,7 @@ def repeat_verdict(scene: "Scene") -> bool:
 
 def remember_verdict(scene: "Scene") -> None:
     (place, digest), judged, answer = _identify(scene), scene.state.judged, scene.answer
-    judged.pop(_NO_CALL, None)
+    judged.pop(_LATEST, None)
     if len(judged) >= _MOST_REMEMBERED:  # Those that came only once.
         del judged[next(iter(judged))]
     judged[place] = " ".join([digest, answer.decision, "\n".join(answer.reasons)]).strip()
@@ -60,4 +60,5 @@ def remember_verdict(scene: "Scene") -> None:
 
 def _identify(scene: "Scene") -> tuple[str, str]:
     digest = blake2s(_json.dumps(scene.event.payload), digest_size=12).hexdigest()
-    return (digest if scene.event.call else _NO_CALL), digest
+    is_unique = scene.event.call or "timestamp" in scene.event.payload
+    return (digest if is_unique else _LATEST), digest

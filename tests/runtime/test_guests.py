@@ -82,3 +82,12 @@ def test_a_later_stop_that_reads_the_same_is_judged_again(sandbox, guest, instal
     assert guest.stop().silent
     guest.write("src/app.py")
     assert guest.stop().refused
+
+
+def test_copilots_start_may_overlap_its_first_prompt(sandbox):
+    sandbox.install(COUNTED + '[[on]]\nevent = "session-start"\nrun = "echo start >> ~/prompts"', "claude")
+    (sandbox.project / ".claude/settings.local.json").unlink()  # Each file's turn is played here.
+    copilot = AGENTS["copilot"](sandbox)
+    for payload in [copilot.payload(copilot.start_capture), copilot.payload(copilot.prompt_capture)] * 2:
+        copilot.fire(payload)
+    assert (sandbox.home / "prompts").read_text() == "start\nran\n"
