@@ -188,9 +188,9 @@ def test_hooks_that_a_setting_or_a_flag_turns_off(sandbox, host):
     assert "NOT gated" in problem
     assert "a wrapper that passes --bare" in problem
     sandbox.write(sandbox.home / ".claude/settings.json", '{"disableAllHooks": true}')
-    problem = failure(sandbox)
-    assert "disableAllHooks" in problem
-    assert problem.endswith("`gatekit verify claude --live`")
+    report = verify(sandbox, expect=1)
+    assert "disableAllHooks" in report["problems"][0]
+    assert report["warnings"][-1].endswith("then run `gatekit verify claude --live`")
 
 
 @only_in("qwen")
