@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from benchmarks import session
+from benchmarks.peers.chart import chart
 from benchmarks.peers.player import Player
 from benchmarks.peers.tools import PEERS, TOOLS, real_node
 from benchmarks.timing import Process, empty_shell
@@ -112,9 +113,10 @@ def main():
     results = measure()
     RESULTS.parent.mkdir(exist_ok=True)
     RESULTS.write_text(json.dumps(results, indent=2) + "\n")
+    RESULTS.with_suffix(".svg").write_text(chart(results["tools"]))
     print(table(results))
     print(f"\n`sh -c :`: mean {results['shell_ms']:.2f} ms. `node -e 0`: median {results['node_ms']:.2f} ms.")
-    print(f"Written to {RESULTS}")
+    print(f"Written to {RESULTS}, with a chart beside it.")
 
 
 if __name__ == "__main__":
