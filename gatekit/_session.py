@@ -62,11 +62,18 @@ class Session:
         except BaseException:
             self.__exit__()
             raise
-        self.load()
+        self._load()
         return self
 
-    def load(self) -> None:
-        """Without the lock, this is for looking only."""
+    def look(self) -> None:
+        """Read without the lock, which a stuck hook may hold. A read that meets a save can be torn."""
+        seen = b""
+        self._load()
+        while self.fault and self._stored != seen:
+            seen, self.fault = self._stored, ""
+            self._load()
+
+    def _load(self) -> None:
         try:
             self._stored = _files.read(self.path)
             self.state = _parse(self._stored)

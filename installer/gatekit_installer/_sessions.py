@@ -15,7 +15,7 @@ def sessions_of(install: Install, most: int | None = None) -> list[Session]:
         if name.startswith(f"{install.host}.") and name.endswith(".json")
     ]
     for session in sorted((Session(f"{folder}/{name}") for name in names), key=last_used, reverse=True):
-        session.load()
+        session.look()
         if install.scope == "user" or session.state.root == install.root:
             found.append(session)
         if len(found) == most:

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gatekit import _files
+from gatekit._session import Session
 from tests.stress.support import ROUNDS, STOP_GATE, install, run_first
 from tests.support.agent import Claude
 from tests.support.policies import CLASSIFY_FIRST, DEMO_SERVER
@@ -122,3 +124,32 @@ def test_a_shim_half_way_through_the_state_misses_no_shut_gate(sandbox, opener):
             lines = [start + reader.readline() for start, reader in zip(starts, readers, strict=True)]
         assert not file.read_bytes().startswith(before)
         assert all(b" pre-tool.read " in line for line in lines)
+
+
+@pytest.mark.parametrize(("length", "in_place"), [(100, True), (5000, False)])
+def test_state_longer_than_a_page_is_replaced_whole(tmp_path, length, in_place):
+    with Session(str(file := tmp_path / "state.json")) as session:
+        session.save("digest ")
+    before = file.stat().st_ino
+    with Session(str(file)) as session:
+        session.state.held = ["x" * length]
+        session.save("digest ")
+    assert (file.stat().st_ino == before) == in_place
+
+
+def test_a_look_that_meets_saves_reads_again(tmp_path, monkeypatch):
+    with Session(str(file := tmp_path / "state.json")) as session:
+        session.state.root = "/project"
+        session.save("digest ")
+    whole = file.read_bytes()
+    reads = iter([whole[:50], whole[:70], whole])
+    monkeypatch.setattr(_files, "read", lambda _: next(reads))
+    (session := Session(str(file))).look()
+    assert (session.fault, session.state.root) == ("", "/project")
+
+
+@pytest.mark.parametrize("content", [b"", b"junk"])
+def test_a_look_at_state_that_stays_corrupt_says_so(tmp_path, content):
+    (file := tmp_path / "state.json").write_bytes(content)
+    (session := Session(str(file))).look()
+    assert "corrupt" in session.fault

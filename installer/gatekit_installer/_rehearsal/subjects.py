@@ -130,5 +130,5 @@ class Setting:
         event = subject.event(codec, self.cwd)
         session = Session(session_path(install.sessions_folder(), install.host, session_id or event.session))
         if not self.is_fresh:
-            session.load()
+            session.look()
         return Scene(install, policy, codec, event, session)
