@@ -21,6 +21,7 @@ MORE_GATES = "".join(
     for n in range(100)
 )
 UNRELATED = "grep -rn \"def answer\" src | sed 's/ *$//' 2>&1"
+COMMIT = "git add -A && git commit -m 'Fix'"
 
 
 def started(sandbox, host, policy=POLICY):
@@ -96,8 +97,16 @@ def test_opening(compare, sandbox):
 
 def test_refused_commit(compare, sandbox):
     agent = opened(sandbox, "claude")
-    hook = before("Refused commit (claude)", agent, agent.shell_call("git add -A && git commit -m 'Fix'"))
-    compare(hook, empty_python(sandbox.env), says=b"tests-before-commit", before_each=rewinder(sandbox))
+    hook = before("Refused commit, before any test run", agent, agent.shell_call(COMMIT))
+    compare(hook, empty_python(sandbox.env), 1.4, says=b"tests-before-commit", before_each=rewinder(sandbox))
+
+
+def test_refused_commit_after_an_edit(compare, sandbox):
+    agent = opened(sandbox, "claude")
+    agent.shell_ended(agent.shell_call("pytest"), 0)
+    sandbox.write("src/edited.py", "")
+    hook = before("Refused commit, after an edit", agent, agent.shell_call(COMMIT))
+    compare(hook, empty_python(sandbox.env), 1.4, says=b"have changed", before_each=rewinder(sandbox))
 
 
 @pytest.mark.parametrize(("case", "says"), [(refusal, b"classify-first"), (opening, b"")])
