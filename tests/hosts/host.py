@@ -5,6 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from gatekit._hosts import codec_for
 from gatekit_installer._live import DRIVERS, Compact, play
 from tests.hosts.commands import COMMANDS, Run
 
@@ -16,7 +17,7 @@ class Host:
 
     def __init__(self, name, sandbox):
         self.name = name
-        self.wire_name = DRIVERS[name].wire_name
+        self.wire_name = codec_for(name).wire_name
         self._sandbox = sandbox
         self._latest_cwd = None
         for program, found in ((name, shutil.which(INSTALLED / name)), ("node", shutil.which("node"))):

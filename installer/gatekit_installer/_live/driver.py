@@ -35,10 +35,6 @@ class Driver(ABC):
     def environment(self, url: str) -> dict[str, str]:
         """The variables that the host needs to use the model at `url`."""
 
-    def wire_name(self, server: str, tool: str) -> str:
-        """The name under which the model and the hooks know an MCP tool."""
-        return codec_for(self.host).wire_name(server, tool)
-
     def call(self, action: Action, cwd: Path) -> Call:
         """The call that carries out an action."""
         match action:
@@ -55,7 +51,7 @@ class Driver(ABC):
 
     def mcp_name(self, server: str, tool: str) -> str:
         """As the model's API spells it in a call."""
-        return self.wire_name(server, tool)
+        return codec_for(self.host).wire_name(server, tool)
 
     @abstractmethod
     def shell(self, command: str, *, background: bool) -> Call: ...
