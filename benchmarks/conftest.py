@@ -27,7 +27,9 @@ def compare(benchmark, rows, sandbox, monkeypatch):
     """Times a process, each run straight after one of its baseline."""
     monkeypatch.chdir(sandbox.project)
 
-    def measure(timed, baseline, target=None, *, says=b"", rounds=200, before_each=lambda: None):
+    def measure(
+        timed, baseline, target=None, *, says=b"", rounds=200, megabytes=None, before_each=lambda: None
+    ):
         """`says` must be in every output, and there must be none without it."""
         # Whatever starts first after a pause or a large process is slower, so let that be this.
         warm_up = empty_shell("sh", sandbox.env)
@@ -44,7 +46,7 @@ def compare(benchmark, rows, sandbox, monkeypatch):
 
         benchmark.pedantic(timed.run, setup=set_up, teardown=check, rounds=rounds)
         before_each()
-        row = Row(timed, baseline, target, timed.peak_megabytes())
+        row = Row(timed, baseline, target, timed.peak_megabytes(), megabytes)
         benchmark.extra_info.update(baseline=baseline.label, ratio=row.ratio, megabytes=row.megabytes)
         rows.append(row)
 

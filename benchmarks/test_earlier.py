@@ -5,16 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.test_hooks import (
-    COMMIT,
-    before,
-    opened,
-    opening,
-    refusal,
-    rewinder,
-    started,
-    with_a_known_pass,
-)
+from benchmarks.test_hooks import opened, opening, refusal, started, with_a_known_pass
+from benchmarks.traffic import COMMIT, before, rewinder
 
 EARLIER = os.environ.get("GATEKIT_EARLIER", "")
 PATH_GATE = '[gate.g]\nblock = {{ tool = "edit", path = "web/**/*.ts"{} }}\n'

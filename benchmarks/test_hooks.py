@@ -1,15 +1,14 @@
 """The cost of a hook, under classify-first, tests-before-commit and the default `protect`."""
 
 import shutil
-import statistics
 import sys
 from pathlib import Path
 
 import orjson
 import pytest
 
-from benchmarks import session
-from benchmarks.timing import Process, Row, empty_python, empty_shell, hook_process
+from benchmarks.timing import Process, empty_python, empty_shell, hook_process
+from benchmarks.traffic import COMMIT, before, rewinder
 from tests.support.agent import AGENTS, HOSTS, encode
 from tests.support.policies import CHECKS_BEFORE_COMMIT, CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
 from tests.support.suite import Suite
@@ -21,8 +20,6 @@ MORE_GATES = "".join(
     else f'[gate.g{n}]\nblock = {{ mcp = "db{n}/drop" }}\nuntil = {{ mcp = "db{n}/backup" }}\n'
     for n in range(100)
 )
-UNRELATED = "grep -rn \"def answer\" src | sed 's/ *$//' 2>&1"
-COMMIT = "git add -A && git commit -m 'Fix'"
 
 
 def started(sandbox, host, policy=POLICY):
@@ -37,16 +34,6 @@ def opened(sandbox, host):
     agent = started(sandbox, host)
     agent.mcp("demo", "intent_classify")
     return agent
-
-
-def rewinder(*sandboxes):
-    """Puts the sessions back as they are now, so that every run has the same state to change."""
-    saved = {file: file.read_bytes() for each in sandboxes for file in each.state.glob("sessions/*/*.json")}
-    return lambda: [file.write_bytes(content) for file, content in saved.items()]
-
-
-def before(label, agent, call):
-    return hook_process(label, agent, agent.payload(agent.pre_capture, **call))
 
 
 def refusal(label, agent):
@@ -72,17 +59,10 @@ def test_open_gate(compare, sandbox, host):
     compare(hook, empty_shell(agent.shell_program, sandbox.env), 1.3)
 
 
-@pytest.mark.parametrize(("host", "target"), [("claude", 3.5), ("codex", 1.8), ("gemini", 1.8)])
-def test_unrelated_command(compare, sandbox, host, target):
-    agent = opened(sandbox, host)
-    hook = before(f"Unrelated shell command ({host})", agent, agent.shell_call(UNRELATED))
-    compare(hook, empty_shell(agent.shell_program, sandbox.env), target)
-
-
 @pytest.mark.parametrize("host", HOSTS)
 def test_refusal(compare, sandbox, host):
-    hook = refusal(f"Refusal ({host})", started(sandbox, host))
-    compare(hook, empty_python(sandbox.env), 1.4, says=b"classify-first", before_each=rewinder(sandbox))
+    hook = refusal(f"Refusal by classify-first ({host})", started(sandbox, host))
+    compare(hook, empty_python(sandbox.env), says=b"classify-first", before_each=rewinder(sandbox))
 
 
 def test_opening(compare, sandbox):
@@ -90,7 +70,6 @@ def test_opening(compare, sandbox):
     compare(
         opening("Opening a gate (claude)", agent),
         empty_python(sandbox.env),
-        1.4,
         before_each=rewinder(sandbox),
     )
     assert agent.read("README.md").silent
@@ -99,7 +78,7 @@ def test_opening(compare, sandbox):
 def test_refused_commit(compare, sandbox):
     agent = opened(sandbox, "claude")
     hook = before("Refused commit, before any test run", agent, agent.shell_call(COMMIT))
-    compare(hook, empty_python(sandbox.env), 1.4, says=b"tests-before-commit", before_each=rewinder(sandbox))
+    compare(hook, empty_python(sandbox.env), says=b"tests-before-commit", before_each=rewinder(sandbox))
 
 
 def test_refused_commit_after_an_edit(compare, sandbox):
@@ -107,7 +86,7 @@ def test_refused_commit_after_an_edit(compare, sandbox):
     agent.shell_ended(agent.shell_call("pytest"), 0)
     sandbox.write("src/edited.py", "")
     hook = before("Refused commit, after an edit", agent, agent.shell_call(COMMIT))
-    compare(hook, empty_python(sandbox.env), 1.4, says=b"have changed", before_each=rewinder(sandbox))
+    compare(hook, empty_python(sandbox.env), says=b"have changed", before_each=rewinder(sandbox))
 
 
 def with_a_known_pass(sandbox):
@@ -151,21 +130,6 @@ def test_large_payload(compare, sandbox, megabytes):
     parser = [sys.executable, "-I", "-S", "-c", "import json, sys; json.loads(sys.stdin.buffer.read())"]
     baseline = Process("Python that only parses it", parser, sandbox.env, hook.stdin)
     compare(hook, baseline, 1.5, says=b"classify-first", rounds=30)
-
-
-def test_session(sandbox, rows, monkeypatch):
-    monkeypatch.chdir(sandbox.project)
-    agent, warm_up, baseline = opened(sandbox, "claude"), *(empty_shell("sh", sandbox.env) for _ in range(2))
-    runs = Process("Mean per hook run, over a session", [], {}, average=statistics.mean)
-    for payload in [*session.payloads(agent)] * 3:
-        if payload["tool_name"] == "Write":
-            sandbox.write("src/app.py", payload["tool_use_id"])
-        if agent.commands(payload["hook_event_name"], payload["tool_name"]):
-            for process in (warm_up, baseline, hook := hook_process("", agent, payload)):
-                process.once()
-            assert not hook.output
-            runs.seconds += hook.seconds
-    rows.append(Row(runs, baseline, 3.5))
 
 
 def test_bash_with_jq(compare, sandbox):

@@ -88,25 +88,30 @@ def empty_python(env):
     return Process("python -I -S -c pass", [sys.executable, "-I", "-S", "-c", "pass"], env)
 
 
+def verdict(figure, target):
+    return f"{target} {'met' if figure <= target else 'MISSED'}" if target else ""
+
+
 @dataclass(frozen=True)
 class Row:
     hook: Process
     baseline: Process
     target: float | None
     megabytes: float | None = None
+    most_megabytes: float | None = None
 
     @property
     def ratio(self):
         return self.hook.milliseconds / self.baseline.milliseconds
 
     def __str__(self):
-        verdict = f"{self.target} {'met' if self.ratio <= self.target else 'MISSED'}" if self.target else ""
+        memory = f" ({verdict(self.megabytes, self.most_megabytes)})" if self.most_megabytes else ""
         cells = (self.hook.label, f"{self.hook.milliseconds:.2f}", f"`{self.baseline.label}`")
         cells += (
             f"{self.baseline.milliseconds:.2f}",
             f"{self.ratio:.2f}",
-            verdict,
-            f"{self.megabytes:.0f}" if self.megabytes else "",
+            verdict(self.ratio, self.target),
+            f"{self.megabytes:.0f}{memory}" if self.megabytes else "",
         )
         return f"| {' | '.join(cells)} |"
 
