@@ -62,7 +62,7 @@ def test_open_gate(compare, sandbox, host):
 @pytest.mark.parametrize("host", HOSTS)
 def test_refusal(compare, sandbox, host):
     hook = refusal(f"Refusal by classify-first ({host})", started(sandbox, host))
-    compare(hook, empty_python(sandbox.env), says=b"classify-first", before_each=rewinder(sandbox))
+    compare(hook, empty_python(sandbox.env), 1.5, says=b"classify-first", before_each=rewinder(sandbox))
 
 
 def test_opening(compare, sandbox):
@@ -86,7 +86,7 @@ def test_refused_commit_after_an_edit(compare, sandbox):
     agent.shell_ended(agent.shell_call("pytest"), 0)
     sandbox.write("src/edited.py", "")
     hook = before("Refused commit, after an edit", agent, agent.shell_call(COMMIT))
-    compare(hook, empty_python(sandbox.env), says=b"have changed", before_each=rewinder(sandbox))
+    compare(hook, empty_python(sandbox.env), 2, says=b"have changed", before_each=rewinder(sandbox))
 
 
 def with_a_known_pass(sandbox):

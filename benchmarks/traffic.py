@@ -44,10 +44,11 @@ def refusal(label, agent):
 
 
 def refusal_with_git(label, agent):
-    """The same for a commit of content on which, as git has to tell, a check has failed."""
+    """The same for a commit that, as git has to tell, holds a bug which is mended only in the work tree."""
     agent.sandbox.write("src/app.py", "BUG\n")
-    assert agent.attempt(COMMIT).refused
-    return before(label, agent, agent.shell_call(COMMIT)), b"checks-before-commit"
+    agent.sandbox.git("add", "--all")
+    agent.sandbox.write("src/app.py", "answer = 2\n")
+    return before(label, agent, agent.shell_call("git commit -m 'Fix'")), b"src/app.py"
 
 
 def time_per_call(label, agent):
