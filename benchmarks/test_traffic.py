@@ -51,6 +51,6 @@ def test_unrelated_command(compare, sandbox, host, target):
     [(traffic.refusal, "Refusal", 1.5), (traffic.refusal_with_git, "Refusal, with git asked", 2)],
 )
 def test_refusal(compare, sandbox, case, label, target):
-    hook, says = case(label, traffic.started(sandbox, "claude", ["no-force-push"]))
+    hook, says = case(label, traffic.started(sandbox, "claude"))
     rewind = traffic.rewinder(sandbox)
     compare(hook, empty_python(sandbox.env), target, says=says, before_each=rewind, megabytes=20)

@@ -39,8 +39,8 @@ def unrelated_command(label, agent):
 
 
 def refusal(label, agent):
-    """A hook that refuses without git, and words of its reason. It needs the recipe `no-force-push`."""
-    return before(label, agent, agent.shell_call("git push --force origin main")), b"no-force-push"
+    """A hook that refuses without git, and words of its reason."""
+    return before(label, agent, agent.shell_call("rm gatekit.toml")), b"protect"
 
 
 def refusal_with_git(label, agent):
