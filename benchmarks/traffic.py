@@ -40,7 +40,7 @@ def unrelated_command(label, agent):
 
 def refusal(label, agent):
     """A hook that refuses without git, and words of its reason."""
-    return before(label, agent, agent.shell_call("rm gatekit.toml")), b"protect"
+    return before(label, agent, agent.shell_call("gatekit uninstall")), b"deny"
 
 
 def refusal_with_git(label, agent):

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from gatekit._model.checks import CheckRun, CheckTarget
     from gatekit._model.conditions import Condition, Opinion
     from gatekit._model.policy import Gate
-    from gatekit._watch import Watched
+    from gatekit._watch.survey import Survey
 
 
 class MachineEnvironment:
     def __init__(self, install: Install, codec: Codec) -> None:
         self.paths = DiskPaths(install.root, covers_every_repository=install.scope == "user")
         self._install, self._codec = install, codec
-        self._watched: dict[tuple[str, ...], Watched] = {}
+        self._survey: Survey | None = None
         self._opinions: dict[tuple[str, str, str], Opinion | CannotJudgeError] = {}
         self._started = time.time()
         self._checks: MachineChecks | None = None
@@ -34,7 +34,7 @@ class MachineEnvironment:
     def details(self) -> "MachineDetails":
         from gatekit._hook.machine_details import MachineDetails
 
-        self._details = self._details or MachineDetails()
+        self._details = self._details or MachineDetails(self._look)
         return self._details
 
     @property
@@ -42,12 +42,12 @@ class MachineEnvironment:
         if not self._checks:
             from gatekit._hook.machine_checks import MachineChecks
 
-            self._checks = MachineChecks(self._watching, self._started)
+            self._checks = MachineChecks(self._look, self._started)
         return self._checks
 
     def run_checks(self, targets: "list[CheckTarget]", wait: float) -> "list[tuple[CheckTarget, CheckRun]]":
         """Run the checks that a decision asks for, and keep their results for the next one."""
-        self._watched.clear()  # A formatter may change the files.
+        self._survey = None  # A formatter may change the files.
         return self.checks.run(targets, wait)
 
     def run_conditions(self, context: Context, conditions: "list[Condition]") -> None:
@@ -64,7 +64,7 @@ class MachineEnvironment:
                 self._opinions[key] = run(context, each)
             except CannotJudgeError as error:
                 self._opinions[key] = error
-        self._watched.clear()  # The files may have changed meanwhile.
+        self._survey = None  # The files may have changed meanwhile.
 
     def opinion(self, condition: "Condition") -> "Opinion | None":
         answer = self._opinions.get((condition.gate["name"], condition.key, condition.folder))
@@ -76,10 +76,10 @@ class MachineEnvironment:
         return time.time()
 
     def fingerprint(self, worktree: str, globs: list[str]) -> str:
-        return self._watching(worktree, globs).fingerprint()
+        return self._look().files(worktree, globs).fingerprint()
 
     def is_clean(self, worktree: str, globs: list[str]) -> bool:
-        return self._watching(worktree, globs).is_clean()
+        return self._look().files(worktree, globs).is_clean()
 
     def search(self, regexes: list[str], text: str) -> bool:
         from gatekit._system.regex import any_found
@@ -117,7 +117,8 @@ class MachineEnvironment:
 
         return is_missing(self._install, self._codec, call.native)
 
-    def _watching(self, worktree: str, globs: list[str]) -> "Watched":
-        from gatekit._watch import Watched
+    def _look(self) -> "Survey":
+        from gatekit._watch.survey import Survey
 
-        return self._watched.setdefault((worktree, *globs), Watched(worktree, globs))
+        self._survey = self._survey or Survey()
+        return self._survey

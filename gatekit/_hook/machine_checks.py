@@ -12,16 +12,15 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from gatekit._watch import Watched
-    from gatekit._watch.history import History
+    from gatekit._watch.survey import Survey
 
 # Seconds left over for the reply. Running out of time would follow on_error, which may let the call through.
 _MARGIN = 8
 
 
 class MachineChecks:
-    def __init__(self, watching: "Callable[[str, list[str]], Watched]", since: float) -> None:
-        self._watching, self._since = watching, since
-        self._histories: dict[str, History] = {}
+    def __init__(self, look: "Callable[[], Survey]", since: float) -> None:
+        self._look, self._since = look, since
         self._runs: dict[str, list[CheckRun]] = {}
 
     def run(self, targets: list[CheckTarget], wait: float) -> list[tuple[CheckTarget, CheckRun]]:
@@ -49,25 +48,18 @@ class MachineChecks:
         return Passes(target.worktree).passed_at(target)
 
     def files(self, worktree: str, globs: list[str]) -> "Watched":
-        return self._watching(worktree, globs)
+        return self._look().files(worktree, globs)
 
     def resolve(self, worktree: str, revision: str) -> str:
-        return self._history(worktree).resolve(revision)
+        return self._look().history(worktree).resolve(revision)
 
     def committed_fingerprint(self, worktree: str, commit: str, globs: list[str], folder: str) -> str:
-        return self._history(worktree).fingerprint(commit, globs, folder)
+        return self._look().history(worktree).fingerprint(commit, globs, folder)
 
     def changed(self, worktree: str, base: str, commit: str, globs: list[str]) -> list[str]:
-        return self._history(worktree).changed(base, commit, globs)
+        return self._look().history(worktree).changed(base, commit, globs)
 
     def tips(self, worktree: str, push: Push) -> "Iterable[Tip]":
         from gatekit._watch.pushes import tips_of
 
-        return tips_of(self._history(worktree), push)
-
-    def _history(self, worktree: str) -> "History":
-        from gatekit._watch.history import History
-
-        if worktree not in self._histories:
-            self._histories[worktree] = History(worktree)
-        return self._histories[worktree]
+        return tips_of(self._look().history(worktree), push)

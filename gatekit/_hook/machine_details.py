@@ -6,8 +6,11 @@ from gatekit._system.paths import git_folder_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gatekit._model.git import Push
     from gatekit._watch.history import History
+    from gatekit._watch.survey import Survey
 
 _HEADS = "refs/heads/"
 # Files in git's folder that name a commit which is being brought in, and how to reach the text that comes.
@@ -16,9 +19,8 @@ _PREPARED_MESSAGES = ("rebase-merge/message", "rebase-apply/final-commit", "SQUA
 
 
 class MachineDetails:
-    def __init__(self) -> None:
-        self._histories: dict[str, History] = {}
-        self._refs: dict[str, list[str]] = {}
+    def __init__(self, look: "Callable[[], Survey]") -> None:
+        self._look = look
 
     def read(self, path: str) -> bytes | None:
         from gatekit._text.changes import BINARY_PROBE, LARGEST_FILE, is_binary
@@ -62,10 +64,8 @@ class MachineDetails:
         return "".join(names).removeprefix(_HEADS)
 
     def refs(self, worktree: str) -> list[str]:
-        if worktree not in self._refs and git_folder_of(worktree):
-            listing = ("for-each-ref", "--format=%(refname)", _HEADS, "refs/remotes/")
-            self._refs[worktree] = self._history(worktree).lines(*listing)
-        return self._refs.get(worktree, [])
+        listing = ("for-each-ref", "--format=%(refname)", _HEADS, "refs/remotes/")
+        return self._history(worktree).lines(*listing) if git_folder_of(worktree) else []
 
     def destinations(self, worktree: str, push: "Push") -> list[str] | None:
         from gatekit._watch.pushes import destinations_of
@@ -92,11 +92,7 @@ class MachineDetails:
         ]
 
     def _history(self, worktree: str) -> "History":
-        from gatekit._watch.history import History
-
-        if worktree not in self._histories:
-            self._histories[worktree] = History(worktree)
-        return self._histories[worktree]
+        return self._look().history(worktree)
 
 
 def _being_rebased(worktree: str) -> str:

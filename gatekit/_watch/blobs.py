@@ -53,4 +53,4 @@ def _batches(sizes: dict[bytes, int]) -> Iterator[list[bytes]]:
 
 
 def _ask(git: Git, option: bytes, ids: list[bytes]) -> bytes:
-    return git.output(*git.run([b"cat-file", option], feed=b"\n".join(ids) + b"\n"))
+    return git.output(*git.run_afresh([b"cat-file", option], feed=b"\n".join(ids) + b"\n"))

@@ -53,10 +53,19 @@ def is_repository(folder: bytes) -> bool:
     return S_ISREG(disk.mode(folder + b"/.git", follow=True)) or disk.mode(folder + b"/.git/HEAD") != 0
 
 
+class Answers:
+    """What git has said while one event is judged, so that no question is put to it twice."""
+
+    def __init__(self) -> None:
+        self.by_command: dict[tuple[object, ...], Finished] = {}
+        self.scopes: dict[bytes, list[list[bytes] | None]] = {}  # The top-level names asked about, by root.
+
+
 class Git:
-    def __init__(self, program: bytes, root: bytes) -> None:
+    def __init__(self, program: bytes, root: bytes, answers: Answers | None = None) -> None:
         self.program = program
         self.root = root
+        self.answers = answers or Answers()
         self._environment = _OWN_VARIABLES.copy()
         for name, value in own_environment().items():
             if not name.startswith(b"GIT_") or name.startswith(_KEPT_VARIABLES):
@@ -66,7 +75,18 @@ class Git:
         if index := chosen_index(root):
             self._environment[b"GIT_INDEX_FILE"] = index
 
-    def run(self, *commands: list[bytes], feed: bytes = b"") -> list[Finished]:
+    def inside(self, root: bytes) -> "Git":
+        """Return the same for a repository within this one."""
+        return Git(self.program, root, self.answers)
+
+    def run(self, *commands: list[bytes], about: object = None) -> list[Finished]:
+        """Run at once those that have no answer yet. An answer holds only while `about` stays the same."""
+        known, keys = self.answers.by_command, [(self.root, about, *command) for command in commands]
+        if new := {key: command for key, command in zip(keys, commands, strict=True) if key not in known}:
+            known.update(zip(new, self.run_afresh(*new.values()), strict=True))
+        return [known[key] for key in keys]
+
+    def run_afresh(self, *commands: list[bytes], feed: bytes = b"") -> list[Finished]:
         start = [self.program, b"-C", self.root, *_OPTIONS]
         return run_together([start + command for command in commands], self._environment, feed)
 

@@ -2,7 +2,7 @@
 
 from gatekit._system.errors import ReadError, shown
 from gatekit._system.processes import Finished
-from gatekit._watch import filtering
+from gatekit._watch import plain_patterns
 from gatekit._watch.git import Git
 from gatekit._watch.index_file import IndexFile
 from gatekit._watch.listing import COMMAND, SUBMODULE, Listing, path_of
@@ -23,14 +23,19 @@ class GitStatus:
     def __init__(self, git: Git, selection: Selection, with_head: bool) -> None:
         self._git = git
         self._selection = selection
+        self._index_file = IndexFile(git.root)
+        self._selects_here = plain_patterns.are_plain(selection) and self._index_file.is_short()
+        self._names = self._scope()
         self._staged_command = self._scoped(b"diff-index", b"--cached", *DIFF_OPTIONS, b"HEAD")
-        answers = self._ask_about_one_index(with_head)
-        self._staged = answers.pop("staged", None)
-        touched, listed = answers.pop("touched"), answers.pop("listed")
+        listed, touched, *others = self._ask_about_one_index(with_head)
+        self._staged = others.pop() if with_head else None
         self.untracked, everything = _split_listing(git.output(listed))
-        filtered = [git.output(answer) for answer in answers.values()]
+        if self._selects_here:
+            self.index = plain_patterns.select(selection, everything)
+        else:
+            from gatekit._watch.filtering import watched_entries
 
-        self.index = filtering.watched_entries(selection, everything, filtered)
+            self.index = watched_entries(selection, everything, [*map(git.output, others)])
         self.submodules = everything.submodules()
         self.touched = _changes(git.output(touched))
         self._check_nothing_was_skipped(touched.errors + listed.errors)
@@ -38,7 +43,7 @@ class GitStatus:
     def staged(self) -> list[bytes]:
         """Return the watched paths in which the index differs from HEAD."""
         if self._staged is None:
-            [self._staged] = self._git.run(self._staged_command)
+            [self._staged] = self._git.run(self._staged_command, about=self._index_file.stamp())
         if self._staged.code != 0 and self._is_before_first_commit():
             return [*map(path_of, self.index.records()), *filter(self._selection.inside, self.submodules)]
         return watched_changes(self._git.output(self._staged), self._selection)
@@ -59,34 +64,44 @@ class GitStatus:
         [head] = self._git.run([b"rev-parse", b"--quiet", b"--verify", b"HEAD"])
         return head.code == 1 and bool(self._git.ask(b"symbolic-ref HEAD"))
 
-    def _ask_about_one_index(self, with_head: bool) -> dict[str, Finished]:
+    def _ask_about_one_index(self, with_head: bool) -> list[Finished]:
         """Run the commands, and retry if the index changed: output from around a `git add` hides its edit."""
-        index_file = IndexFile(self._git.root)
         for _ in range(_ATTEMPTS):
-            stamp = index_file.stamp()
-            commands = self._commands(index_file, with_head)
-            answers = self._git.run(*commands.values())
-            if index_file.stamp() == stamp:
-                return dict(zip(commands, answers, strict=True))
+            stamp = self._index_file.stamp()
+            commands = self._commands() + [self._staged_command] * with_head
+            answers = self._git.run(*commands, about=stamp)
+            if self._index_file.stamp() == stamp:
+                return answers
         raise ReadError(f"git's index in {shown(self._git.root)} keeps changing")
 
-    def _commands(self, index_file: IndexFile, with_head: bool) -> dict[str, list[bytes]]:
+    def _commands(self) -> list[list[bytes]]:
+        """Return those that list the files, the changed ones and, unless that is done here, the watched."""
+        listing, filters = COMMAND.split(), []
+        if not self._selects_here:
+            from gatekit._watch.filtering import commands_for, is_exact
+
+            filters = commands_for(self._selection)
+            if is_exact(self._selection) and not self._index_file.may_list_submodules():
+                listing = [b"ls-files", b"-z", b"-v"]
         caches = [b"--exclude=" + name for name in self._selection.caches]
-        needs_everything = not filtering.is_exact(self._selection) or index_file.may_list_submodules()
-        listing = COMMAND.split() if needs_everything else [b"ls-files", b"-z", b"-v"]
-        commands = {  # The slowest starts first.
-            "listed": self._scoped(*listing, b"--others", b"--exclude-standard", *caches),
-            "touched": self._scoped(b"diff-files", *DIFF_OPTIONS),
-        }
-        for number, command in enumerate(filtering.commands_for(self._selection)):
-            commands[f"filtered {number}"] = command
-        if with_head:
-            commands["staged"] = self._staged_command
-        return commands
+        return [  # The slowest starts first.
+            self._scoped(*listing, b"--others", b"--exclude-standard", *caches),
+            self._scoped(b"diff-files", *DIFF_OPTIONS),
+            *filters,
+        ]
+
+    def _scope(self) -> list[bytes] | None:
+        """Return the top-level names to ask about, or None for all. More will do, if git has told of them."""
+        names = self._selection.only_names()
+        if not self._selects_here:
+            return names
+        earlier = self._git.answers.scopes.setdefault(self._git.root, [])
+        earlier.append(names)
+        return next(each for each in earlier if each is None or (names is not None and {*names} <= {*each}))
 
     def _scoped(self, *command: bytes) -> list[bytes]:
         """Limit a command to the top-level names that can hold watched files."""
-        names = self._selection.only_names() or []
+        names = self._names or []
         if not self._selection.fold:
             return [*command, b"--", *names]
         return [b"--no-literal-pathspecs", *command, b"--", *(b":(icase,literal)" + name for name in names)]

@@ -2,20 +2,21 @@
 
 from gatekit._system.errors import ReadError
 from gatekit._system.names import folding_in
+from gatekit._watch import plain_patterns
 from gatekit._watch.content import Content, summary_of
-from gatekit._watch.git import Git, find_git, is_repository
+from gatekit._watch.git import Answers, Git, find_git, is_repository
 from gatekit._watch.git_status import DIFF_OPTIONS, watched_changes
-from gatekit._watch.listing import SUBMODULE, Listing
+from gatekit._watch.listing import SUBMODULE, Listing, path_of
 from gatekit._watch.selection import Selection, decoded, encoded
 
 
 class History:
     """The commits of one worktree's repository. An empty id stands for no commit, which holds no file."""
 
-    def __init__(self, worktree: str) -> None:
+    def __init__(self, worktree: str, answers: Answers | None = None) -> None:
         if not (program := find_git()):
             raise ReadError("git is not on the PATH")
-        self.git = Git(program, encoded(worktree))
+        self.git = Git(program, encoded(worktree), answers)
         self._worktree = worktree
         self._contents: dict[tuple[str, ...], Content] = {}
 
@@ -23,6 +24,10 @@ class History:
         """Run a git command for which status 1 means that there is no answer."""
         [done] = self.git.run([*map(encoded, arguments)])
         return [] if done.code == 1 else decoded(self.git.output(done)).splitlines()
+
+    def ask_ahead(self, *commands: tuple[str, ...]) -> None:
+        """Run at once some commands whose `lines` will be wanted."""
+        self.git.run(*([*map(encoded, command)] for command in commands))
 
     def resolve(self, revision: str) -> str:
         if not is_repository(self.git.root) or revision.startswith("-"):
@@ -60,12 +65,15 @@ def _content(git: Git, commit: bytes, selection: Selection) -> Content:
         mode, _, object_id = about.split()
         if mode == SUBMODULE:
             submodules[path] = object_id
-        elif selection.includes(path):
+        else:
             records.append(b"H %b %b 0\t%b\0" % (mode, object_id, path))
-    content = Content(Listing(b"".join(records)))
+    if plain_patterns.are_plain(selection):
+        content = Content(plain_patterns.select(selection, Listing(b"".join(records))))
+    else:
+        content = Content(
+            Listing(b"".join(each for each in records if selection.includes(path_of(each)[:-1])))
+        )
     for path, inner_commit in submodules.items():
         if is_repository(root := git.root + b"/" + path):
-            content.include(
-                path, _content(Git(git.program, root), inner_commit, selection.inside(path)).digests()
-            )
+            content.include(path, _content(git.inside(root), inner_commit, selection.inside(path)).digests())
     return content

@@ -1,4 +1,4 @@
-"""Reads git's index file directly, for two questions that git is much slower to answer."""
+"""Reads git's index file directly, for the questions that git is much slower to answer."""
 
 from _stat import S_ISREG
 
@@ -7,6 +7,7 @@ from gatekit._watch.selection import encoded
 
 _SUBMODULE_MODE = (0o160000).to_bytes(4)
 _HEADERS_OF_ALIGNED_FORMATS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+_SHORT_BYTES = 200_000  # About 2,000 files.
 _CHOSEN: dict[bytes, bytes] = {}
 
 
@@ -32,13 +33,21 @@ class IndexFile:
         found = disk.status(self._path, follow=True)
         return (found.st_ino, found.st_mtime_ns) if found else None
 
+    def is_short(self) -> bool:
+        found = disk.status(self._path, follow=True)
+        return not found or (found.st_size < _SHORT_BYTES and not self._is_split())
+
     def may_list_submodules(self) -> bool:
         """Whether the index might hold a submodule. Looks for its mode, which every format stores as is."""
-        if not self.stamp() or any(name.startswith(b"sharedindex.") for name in disk.names_in(self._folder)):
-            return True  # A split index keeps its entries in another file.
+        if not self.stamp() or self._is_split():
+            return True
         content = disk.read(self._path)
         alignment = 4 if content.startswith(_HEADERS_OF_ALIGNED_FORMATS) else 1
         at = content.find(_SUBMODULE_MODE)
         while at >= 0 and at % alignment:
             at = content.find(_SUBMODULE_MODE, at + 1)
         return at >= 0
+
+    def _is_split(self) -> bool:
+        """Whether it may keep its entries in another file."""
+        return any(name.startswith(b"sharedindex.") for name in disk.names_in(self._folder))

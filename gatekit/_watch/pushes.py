@@ -7,6 +7,8 @@ from gatekit._watch.history import History
 
 _HEADS, _TAGS = "refs/heads/", "refs/tags/"
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
+_SETTINGS = ("config", "--get-regexp", r"^(push|remote|branch)\.")
+_BRANCH = ("symbolic-ref", "--quiet", "HEAD")
 
 
 def tips_of(history: History, push: Push) -> Iterator[Tip]:
@@ -39,10 +41,11 @@ class _Refs:
     def __init__(self, history: History, push: Push) -> None:
         self._history, self._new_tags = history, push.new_tags
         self._settings: dict[str, list[str]] = {}
-        for line in history.lines("config", "--get-regexp", r"^(push|remote|branch)\."):
+        history.ask_ahead(_SETTINGS, _BRANCH)
+        for line in history.lines(*_SETTINGS):
             key, _, value = line.partition(" ")
             self._settings.setdefault(key, []).append(value)
-        current = "".join(history.lines("symbolic-ref", "--quiet", "HEAD")).removeprefix(_HEADS)
+        current = "".join(history.lines(*_BRANCH)).removeprefix(_HEADS)
         self._branch = push.new_branch or current
         keys = (f"branch.{self._branch}.pushremote", "remote.pushdefault", f"branch.{self._branch}.remote")
         self._remote = push.remote or next(filter(None, map(self._setting, keys)), "origin")

@@ -14,8 +14,7 @@ class Repository:
 
     def __init__(
         self,
-        program: bytes,
-        root: bytes,
+        git: Git,
         selection: Selection,
         with_head: bool,
         *,
@@ -25,10 +24,10 @@ class Repository:
         self.content = Content(Listing(b""))
         self.unstaged: set[bytes] = set()  # Tracked paths whose content is not the index's.
         self.untracked: set[bytes] = set()
-        self._git = Git(program, root)
+        self._git = git
         self._selection = selection
         self._submodules: dict[bytes, Repository] = {}
-        self.status = status or (GitStatus(self._git, selection, with_head) if selection else None)
+        self.status = status or (GitStatus(git, selection, with_head) if selection else None)
         if self.status:
             tree = WorkTree(self._git, self.status.index, converts=converts)
             self._scan_files(self.status, tree)
@@ -87,7 +86,7 @@ class Repository:
                 is_tracked = path in status.submodules
                 if not is_tracked and repository_of(decoded(root)) == repository_of(decoded(self._git.root)):
                     continue  # Another worktree of this repository, which is judged by itself.
-                inner = Repository(self._git.program, root, selection, with_head and is_tracked)
+                inner = Repository(self._git.inside(root), selection, with_head and is_tracked)
                 self.content.include(path, digests := inner.content.digests())
                 if is_tracked:
                     self._submodules[path] = inner

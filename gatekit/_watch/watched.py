@@ -7,7 +7,7 @@ from gatekit._system.errors import ReadError, shown
 from gatekit._system.names import folding_in
 from gatekit._system.processes import own_environment
 from gatekit._watch.content import summary_of
-from gatekit._watch.git import find_git, is_repository
+from gatekit._watch.git import Answers, Git, find_git, is_repository
 from gatekit._watch.repository import Repository
 from gatekit._watch.selection import Selection, decoded, encoded
 
@@ -15,12 +15,13 @@ from gatekit._watch.selection import Selection, decoded, encoded
 class Watched:
     """The files under `root` (or `~/`) that match `patterns`, as they are when first asked about.
 
-    To ask both questions, ask `is_clean` first: all of git's work then runs at once.
+    To ask both questions, ask `is_clean` first: all of git's work then runs at once. Those that share
+    `answers` ask git only what none of them has asked.
     """
 
-    def __init__(self, root: str, patterns: list[str]) -> None:
+    def __init__(self, root: str, patterns: list[str], answers: Answers | None = None) -> None:
         self._root = root.encode(sys.getfilesystemencoding(), "surrogateescape")
-        self._patterns = patterns
+        self._patterns, self._answers = patterns, answers
         self._repository: Repository | None = None
         self._digests: dict[bytes, bytes] | None = None
         self._converts = True
@@ -32,7 +33,7 @@ class Watched:
         Converting twice changes nothing more, so a fingerprint from this that is known is the true one.
         """
         if not self._unconverted:
-            self._unconverted = Watched(decoded(self._root), self._patterns)
+            self._unconverted = Watched(decoded(self._root), self._patterns, self._answers)
             self._unconverted._converts = False
         return self._unconverted
 
@@ -101,9 +102,8 @@ class Watched:
         if is_repository(self._root) and (program := find_git()):
             earlier = self._unconverted._repository if self._unconverted else None
             status = earlier.status if earlier else None
-            self._repository = Repository(
-                program, self._root, selection, with_head, converts=self._converts, status=status
-            )
+            git = Git(program, self._root, self._answers)
+            self._repository = Repository(git, selection, with_head, converts=self._converts, status=status)
             return self._repository.content.digests()
         from gatekit._watch.walk import project_digest
 

@@ -36,7 +36,7 @@ class WorkTree:
         entries: dict[bytes, IndexEntry | None] = dict.fromkeys(paths)
         new: list[bytes] = []
         edited: dict[bytes, bytes] = {}
-        for path in paths:
+        for path in sorted(paths):
             found = self.status(path)
             if found and S_ISLNK(found.st_mode):
                 entries[path] = LINK, self._link_id(path)

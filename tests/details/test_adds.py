@@ -6,6 +6,7 @@ import pytest
 
 from gatekit._hook.machine_details import MachineDetails
 from gatekit._text.changes import BINARY_PROBE, LARGEST_FILE
+from gatekit._watch.survey import Survey
 from tests.support.agent import AGENTS
 
 NO_ANY = """protect = false
@@ -238,7 +239,7 @@ def test_only_the_start_of_a_binary_file_is_kept(repo):
     for name in names:
         repo.write(name, f"\0{name}" + "x" * BINARY_PROBE)
     repo.ungated("git add -A && git commit -qm x")
-    details, root = MachineDetails(), str(repo.root)
+    details, root = MachineDetails(Survey), str(repo.root)
     for revision in ("", "HEAD"):
         found = details.versions(root, revision, [*names, "src/a.ts"])
         assert found.pop("src/a.ts") == OLD.encode()

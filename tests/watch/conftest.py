@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from gatekit._watch import git
+from gatekit._watch import git, index_file
 
 
 @pytest.fixture
@@ -29,6 +29,13 @@ def repo(folder):
 @pytest.fixture(params=["repo", "folder"])
 def project(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["short index", "long index"])
+def either_index(request, monkeypatch):
+    """Git selects the watched entries of a long index, and gatekit those of a short one."""
+    if request.param == "long index":
+        monkeypatch.setattr(index_file, "_SHORT_BYTES", 0)
 
 
 @pytest.fixture

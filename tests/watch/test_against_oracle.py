@@ -9,8 +9,12 @@ import pytest
 
 from gatekit._text.globs import path_matches
 from gatekit._text.paths import caseless
+from gatekit._watch import plain_patterns
+from gatekit._watch.listing import FILE, Listing, path_of, record_of
+from gatekit._watch.selection import Selection
+from gatekit._watch.survey import Survey
 from tests.support.disks import rule_of
-from tests.watch.support import ROUNDS, fingerprint, watched
+from tests.watch.support import ROUNDS, fingerprint
 
 NAMES = ["src", "lib", "a.py", "b.py", "a.c", "é.c", "[a].c", "a b", "a\n.py", "x.log", "src.py", "A.PY"]
 GLOBS = ["*", "**", "*.py", "?.c", "*.[ch]", "[!a].c", "[a].c", "\\[a].c", "[é].c", "s**", "[a", "a*"]
@@ -99,6 +103,7 @@ def files_on_disk(sandbox):
     return files
 
 
+@pytest.mark.usefixtures("either_index")
 @pytest.mark.parametrize("seed", range(6 * ROUNDS))
 def test_random_operations(repo, seed):
     chance = random.Random(seed)
@@ -112,14 +117,16 @@ def test_random_operations(repo, seed):
         files = {name: content for name, content in files_on_disk(repo).items() if ".log" not in name}
         status = repo.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
         unclean = [line[3:] for line in status.split("\0")[:-1]]
+        survey = Survey()
         for patterns, seen in zip(pattern_lists, pairs, strict=True):
-            now = watched(repo, *patterns)
+            now = survey.files(str(repo.project), patterns)
             assert now.is_clean() != any(path_matches(patterns, name, fold) for name in unclean), patterns
             truth = frozenset(item for item in files.items() if path_matches(patterns, item[0], fold))
             seen.add((truth, now.fingerprint()))
             assert len(dict(seen)) == len({digest for _, digest in seen}) == len(seen), patterns
 
 
+@pytest.mark.usefixtures("either_index")
 @pytest.mark.parametrize("seed", range(3 * ROUNDS))
 def test_patterns_select_what_path_matches_does(project, seed):
     chance = random.Random(seed)
@@ -132,6 +139,19 @@ def test_patterns_select_what_path_matches_does(project, seed):
         patterns = random_patterns(chance)
         spelled_out = ["/" + name.replace("[", "\\[") for name in names if path_matches(patterns, name, fold)]
         assert fingerprint(project, *patterns) == fingerprint(project, "!*", *spelled_out), patterns
+
+
+def test_plain_patterns_select_what_path_matches_does():
+    chance, plain = random.Random(0), 0
+    for _ in range(2000 * ROUNDS):
+        names = sorted({random_path(chance, [*NAMES, "x\tsrc", "0"]).encode() for _ in range(12)})
+        listing = Listing(b"".join(record_of(name, (FILE, b"0" * 40)) + b"\0" for name in names))
+        patterns = random_patterns(chance, [*NAMES[:6], "*", "**", "*.py", "*c", "*\tsrc", "0"])
+        if plain_patterns.are_plain(selection := Selection.parse(patterns)):
+            selected = [*map(path_of, plain_patterns.select(selection, listing).records())]
+            assert selected == [name for name in names if path_matches(patterns, name.decode())], patterns
+            plain += 1
+    assert plain > 500
 
 
 @pytest.mark.parametrize("seed", range(10 * ROUNDS))
