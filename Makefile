@@ -16,7 +16,7 @@ test-hosts: $(VENV)/.test
 test-oldest-hosts: $(VENV)/.test
 	tests/hosts/run.sh --pins tests/hosts/oldest $(BIN)/pytest -m real_host $(or $(TESTS),tests/conformance)
 
-FUZZ ?= shell json_editor globs patches mask powershell
+FUZZ ?= $(filter-out _% test_%,$(basename $(notdir $(wildcard tests/fuzz/*.py))))
 FUZZ_SECONDS ?= 120
 
 fuzz: $(VENV)/.fuzz

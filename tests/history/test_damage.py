@@ -97,6 +97,15 @@ def places_in(value):
             yield from places_in(inner)
 
 
+def assert_well_formed(host, step):
+    texts = [step.event.cwd, step.event.session, step.branch, step.outcome, *step.texts_before]
+    texts += [text for text in step.texts_before.values() if text is not None]
+    if call := step.event.call:
+        texts += [call.key, call.command, *call.paths, codec_for(host).result(step.event, call)]
+    assert {type(text) for text in texts} == {str}
+    assert 0 <= step.time < 1e12
+
+
 @pytest.mark.parametrize("name", sorted(folder.name for folder in CAPTURED.iterdir()))
 def test_values_of_other_types_never_raise_and_never_reach_a_step(name, tmp_path):
     host, chance = name.partition("-")[0], random.Random(name)
@@ -108,13 +117,8 @@ def test_values_of_other_types_never_raise_and_never_reach_a_step(name, tmp_path
             holder[key] = copy.deepcopy(chance.choice(OTHER_VALUES))
         sessions, _ = read(host, save(tmp_path / "changed", records))
         for step in (step for steps in sessions for step in steps):
-            texts = [step.event.cwd, step.event.session, step.branch, step.outcome, *step.texts_before]
-            texts += [text for text in step.texts_before.values() if text is not None]
-            if call := step.event.call:
-                texts += [call.key, call.command, *call.paths, codec_for(host).result(step.event, call)]
-                calls += 1
-            assert {type(text) for text in texts} == {str}
-            assert 0 <= step.time < 1e12
+            assert_well_formed(host, step)
+            calls += bool(step.event.call)
     assert calls
 
 

@@ -28,6 +28,15 @@ WORDS = (
 )
 
 
+def assert_changes_nothing(line):
+    for command in scan(line):
+        kinds = [*command.kinds, *(kind for _, each in command.redirects for kind in each)]
+        git = git_command(command)
+        assert "edit" not in kinds, line
+        assert not (git and (git.action() or command.rewrites_tree)), line
+        assert not runs_tests((*command.forms[-1],)), line
+
+
 def test_a_line_that_only_looks_changes_nothing_and_runs_no_tests():
     chance, looking = random.Random(0), 0
     for _ in range(20_000):
@@ -38,10 +47,5 @@ def test_a_line_that_only_looks_changes_nothing_and_runs_no_tests():
         if not only_looks(line := chance.choice([" && ", "|", "; ", " || "]).join(commands)):
             continue
         looking += 1
-        for command in scan(line):
-            kinds = [*command.kinds, *(kind for _, each in command.redirects for kind in each)]
-            git = git_command(command)
-            assert "edit" not in kinds, line
-            assert not (git and (git.action() or command.rewrites_tree)), line
-            assert not runs_tests((*command.forms[-1],)), line
+        assert_changes_nothing(line)
     assert looking > 1000

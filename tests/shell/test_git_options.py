@@ -1,5 +1,6 @@
 """How git's options are read, with real git as the oracle."""
 
+import functools
 import os
 import random
 import re
@@ -34,6 +35,7 @@ class Git:
             f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
         }
         self.env["GIT_CONFIG_NOSYSTEM"] = "1"
+        self.options_of = functools.cache(self._options_of)
         self.run("init")
 
     def run(self, *words, stdin=""):
@@ -41,7 +43,12 @@ class Git:
             ["git", *words], cwd=self.folder, env=self.env, input=stdin, capture_output=True, text=True
         )
 
-    def options_of(self, subcommand):
+    def output(self, *words, stdin=""):
+        """With its line ends as they are."""
+        command, data = ["git", *words], stdin.encode()
+        return subprocess.check_output(command, cwd=self.folder, env=self.env, input=data).decode()
+
+    def _options_of(self, subcommand):
         """Return (short name, long name, mark) for each option in git's own help."""
         done = self.run(*subcommand.split(), "--help-all")
         found = HELP_LINE.findall(done.stdout + done.stderr)
@@ -73,38 +80,48 @@ def spell(rng, options):
     return rng.choice([[word + attached], [word, value]]) if mark else [word]
 
 
-@pytest.mark.parametrize("subcommand", SUBCOMMANDS)
-def test_words_are_read_as_gits_own_parser_reads_them(git, subcommand):
-    """`git rev-parse --parseopt` is that parser, and prints each option in full."""
-    options, rng, accepted = git.options_of(subcommand), random.Random(subcommand), 0
+def listed_options(git, subcommand):
+    options = git.options_of(subcommand)
     if tuple(map(int, re.findall(r"\d+", git.run("version").stdout)[:2])) > NEWEST_LISTED:
         options = [each for each in options if each[1] in OPTIONS.get(subcommand, "")]
+    return options
+
+
+def assert_read_as_by_git(git, subcommand, words):
+    """Return whether git accepts them. `git rev-parse --parseopt` is its parser, and prints each in full."""
+    options = listed_options(git, subcommand)
     longs = [long for _, long, _ in options]
     # Where `--no-merged` is an option of its own, `--merged` has no negation, which "!" says.
     lines = [
         ",".join(filter(None, (short, long))) + mark + "!" * (f"no-{long}" in longs) + " help"
         for short, long, mark in options
     ]
+    done = git.run(
+        "rev-parse", "--parseopt", "--stuck-long", "--", *words, stdin="\n".join(["x", "--", *lines])
+    )
+    if done.returncode:
+        return False
+    printed = shlex.split(done.stdout)[2:]
+    expected, operands = {}, printed[printed.index("--") + 1 :]
+    for word in printed[: printed.index("--")]:
+        name, value = word.partition("=")[::2] if word.startswith("--") else (word[:2], word[2:])
+        name = name.replace("--no-no-", "--")
+        expected.pop(name.replace("--no-", "--") if "--no-" in name else f"--no-{name[2:]}", None)
+        expected.setdefault(name, []).append(value)
+    ours = read(*subcommand.split(), *words)
+    assert {name: ours.values(name) for name in ours.options} == expected, words
+    assert ours.operands[subcommand.count(" ") :] == operands, words
+    return True
+
+
+@pytest.mark.parametrize("subcommand", SUBCOMMANDS)
+def test_words_are_read_as_gits_own_parser_reads_them(git, subcommand):
+    options, rng, accepted = listed_options(git, subcommand), random.Random(subcommand), 0
     for _ in range(24 * ROUNDS):
         parts = [spell(rng, options) for _ in range(rng.randint(1, 3))]
         parts += rng.sample([["a"], ["b"], ["-"], ["--"]], rng.randrange(3))
         words = [word for part in rng.sample(parts, len(parts)) for word in part]
-        done = git.run(
-            "rev-parse", "--parseopt", "--stuck-long", "--", *words, stdin="\n".join(["x", "--", *lines])
-        )
-        if done.returncode:
-            continue
-        accepted += 1
-        printed = shlex.split(done.stdout)[2:]
-        expected, operands = {}, printed[printed.index("--") + 1 :]
-        for word in printed[: printed.index("--")]:
-            name, value = word.partition("=")[::2] if word.startswith("--") else (word[:2], word[2:])
-            name = name.replace("--no-no-", "--")
-            expected.pop(name.replace("--no-", "--") if "--no-" in name else f"--no-{name[2:]}", None)
-            expected.setdefault(name, []).append(value)
-        ours = read(*subcommand.split(), *words)
-        assert {name: ours.values(name) for name in ours.options} == expected, words
-        assert ours.operands[subcommand.count(" ") :] == operands, words
+        accepted += assert_read_as_by_git(git, subcommand, words)
     assert accepted > 8 * ROUNDS
 
 
