@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.agent import AGENTS, HOSTS
 from tests.support.sandbox import Sandbox
+from tests.support.warm import WarmSandbox
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +26,19 @@ def runner(tmp_path_factory):
 def sandbox(tmp_path_factory, runner):
     # Not tmp_path: a test's name in the project's path would reach the shim's word filter.
     return Sandbox(tmp_path_factory.mktemp("box"), runner)
+
+
+@pytest.fixture
+def warm_sandbox(tmp_path_factory, runner):
+    with WarmSandbox(tmp_path_factory.mktemp("box"), runner) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def answering_sandbox(request, warm_sandbox):
+    """For running a suite warm. A test fails if no worker has answered, unless it is marked `stays_cold`."""
+    yield warm_sandbox
+    assert warm_sandbox.answers() or request.node.get_closest_marker("stays_cold")
 
 
 @pytest.fixture(params=HOSTS)

@@ -34,9 +34,7 @@ class Pipeline:
         if call_handlers := self._call_handlers():
             call_handlers.before_gates(self._context())
         if kind in (PRE_TOOL, STOP) and not self.codec.awaits_post_hooks:
-            from gatekit._hook.late_hooks import await_post_hooks
-
-            await_post_hooks(self._context(), self.session.path)
+            self._await_late_hooks()
         self._decide_and_save(policy_problem)
         runs: list[LogEntry] = []
         while not self.decision.is_final:  # Without the lock: these may be slow, or call gatekit.
@@ -60,6 +58,11 @@ class Pipeline:
         if call_handlers:
             call_handlers.after_gates(self._decided, self.decision)
         self._hold_or_release_context()
+
+    def _await_late_hooks(self) -> None:
+        from gatekit._hook.late_hooks import await_post_hooks
+
+        await_post_hooks(self._context(), self.session.path)
 
     def _call_handlers(self) -> "CallHandlers | None":
         if not any(handler["match"] for handler in self.policy["handlers"]):

@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from gatekit._model.policy import Policy
+
 # `verify` sends a payload with this key, which touches no session and runs none of the policy's commands.
 PROBE_KEY = "gatekit_probe"
 # `verify --live` cannot add to a host's payloads, so it sets this for the host.
@@ -29,10 +31,13 @@ def respond(
     payload: bytes,
     expected: str = "",
     set_deadline: "Callable[[float], object]" = lambda _: None,
+    new_pipeline: "Callable[[Install, Policy, Codec, HookEvent], Pipeline]" = Pipeline,
+    write_log: "Callable[[list[dict[str, str]]], object]" = log.append,
 ) -> tuple[Answer, bytes]:
     """Judge a payload, and return the answer and the host's reply.
 
-    `expected` is the kind of event that the hook was registered for, if that is known.
+    `expected` is the kind of event that the hook was registered for, if that is known. The warm evaluator
+    gives its own `new_pipeline` and `write_log`, which hold back all changes.
     """
     codec, on_error = codec_for(install.host), install.on_error
     answer, native_event, pipeline, failure = Answer(), "", None, None
@@ -54,7 +59,7 @@ def respond(
             native_event = codec.native_event(PRE_TOOL)
             answer.refuse(DENY, f"gatekit refuses its own probe {fields[PROBE_KEY]}.")
         elif not _answers_live_check(install, event, answer) and _take_on(install, codec, event):
-            pipeline = Pipeline(install, policy, codec, event)
+            pipeline = new_pipeline(install, policy, codec, event)
             pipeline.run(problem)
         set_deadline(0)
     except (Exception, OutOfTime) as error:
@@ -68,7 +73,7 @@ def respond(
 
         native_event = native_event or codec.native_event(expected or guess_event(codec, payload))
         report_failure(answer, codec.events.get(native_event, IGNORED), failure, on_error, install)
-    _write_log(install, pipeline, failure.cause if failure else "")
+    write_log(_log_entries(install, pipeline, failure.cause if failure else ""))
     # Hosts show these to the person.
     answer.reasons, answer.notices = [*map(printable, answer.reasons)], [*map(printable, answer.notices)]
     return answer, codec.encode(native_event, answer)
@@ -100,7 +105,7 @@ def _take_on(install: Install, codec: Codec, event: HookEvent) -> bool:
     return event.kind != IGNORED
 
 
-def _write_log(install: Install, pipeline: Pipeline | None, failure: str) -> None:
+def _log_entries(install: Install, pipeline: Pipeline | None, failure: str) -> list[dict[str, str]]:
     where = {"name": install.name, "host": install.host, "root": install.root, "session": ""}
     entries = []
     if pipeline:
@@ -115,4 +120,4 @@ def _write_log(install: Install, pipeline: Pipeline | None, failure: str) -> Non
             ]
     if failure:
         entries.append(where | {"what": ERROR, "gate": "", "tool": "", "detail": failure})
-    log.append(entries)
+    return entries

@@ -11,6 +11,6 @@ COMMANDS = {
     "check": RUNS,
     # A forged payload for `hook` would earn credit, and the openers of a new policy are spared by others.
     **dict.fromkeys(
-        ("init", "install", "update", "uninstall", "remove", "run", "lift", "reset", "hook"), LOOSENS
+        ("init", "install", "update", "uninstall", "remove", "run", "lift", "reset", "hook", "warm"), LOOSENS
     ),
 }

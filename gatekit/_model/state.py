@@ -64,6 +64,7 @@ class SessionState:
         self.judged: dict[str, PastVerdict] = {}
         self.worktrees: list[str] = []  # Those that it has worked in, where a stop needs checks.
         self.has_other_worktrees = False  # Whether there are any that it has not.
+        self.applied: list[str] = []  # The last request that each warm evaluator has saved here.
         # These two are not stored.
         self.is_new = True
         self.fault = ""  # Why the state could not be read or cannot be saved.

@@ -2,6 +2,7 @@
 
 from gatekit._store.receipts import copy_of, read_receipt
 from gatekit._system import files
+from gatekit._system.paths import git_root, spelled
 from gatekit._text.paths import parent
 from gatekit._text.terminal import quoted
 
@@ -64,6 +65,18 @@ class Install:
             ]
             root = parent(root)
         return [other for other in others if other.file("") != self.file("") and other.follow_receipt()]
+
+
+def install_for_shim(arguments: list[str]) -> Install:
+    """Return the install that a shim has described."""
+    name, host, scope, root, policy_file, *baked = arguments
+    if (stored := spelled(root)) != root:  # A shell keeps the case in which its folder was typed.
+        if policy_file.startswith(f"{root}/"):
+            policy_file = stored + policy_file.removeprefix(root)
+        root = stored
+    install = Install(name, host, scope, git_root(root) if scope == "user" else root or "/", policy_file)
+    install.command, install.digest, install.on_error = baked
+    return install
 
 
 def install_names(scope: str, root: str) -> list[str]:

@@ -15,11 +15,29 @@ def log_path() -> str:
 
 def append(entries: list[dict[str, str]]) -> None:
     """Add entries to the log. One that cannot be written changes no verdict."""
-    if not entries:
-        return
-    lines = b"".join(
+    write(encode(entries))
+
+
+def encode(entries: list[dict[str, str]]) -> bytes:
+    return b"".join(
         json.dumps({"version": _VERSION, "time": time.time(), **entry}) + b"\n" for entry in entries
     )
+
+
+def has(lines: bytes) -> bool:
+    """Whether these lines, which their times make unique, have been written."""
+    for file in (log_path(), f"{log_path()}.1", files.spare_of(log_path())):
+        try:
+            if lines in files.read(file):
+                return True
+        except OSError:
+            continue
+    return False
+
+
+def write(lines: bytes) -> None:
+    if not lines:
+        return
     for file in (log_path(), files.spare_of(log_path())):
         try:
             files.append(file, lines, _LARGEST)

@@ -13,13 +13,14 @@ from gatekit._system.lock import FileLock
 from gatekit._text.paths import parent
 
 _PLAIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+_TICK, _PATIENCE = 0.005, 2  # Seconds.
 
 
 class Session:
     """A session's file. `with` locks it and loads `state`, or leaves a fresh one with a `fault`."""
 
     def __init__(self, path: str) -> None:
-        self.path, self._usual, self._spare = current_place(path), path, files.spare_of(path)
+        self.path, self.usual_path, self._spare = current_place(path), path, files.spare_of(path)
         self.state = SessionState(time.time())
         self._stored = b""
         self._lock = _lock_of(self.path)
@@ -33,7 +34,7 @@ class Session:
             self._lock.release()
             raise
         self._load()
-        if self.path != self._usual:
+        if self.path != self.usual_path:
             self._leave_usual_place()
         return self
 
@@ -53,13 +54,8 @@ class Session:
 
         `for_shim` goes alone on the first line, which is all that a shim reads.
         """
-        data = b'{"shim":"%s",\n%s\n' % (for_shim.encode(), dump_state(self.state)[1:])
         try:
-            if (renew or data != self._stored.rstrip(b" ")) and not self._overwrite(for_shim, data):
-                files.replace(self.path, data)
-            if written := files.stat(self.path):
-                # A shim trusts the first line only while the state is no newer than its lock.
-                self._lock.set_modified(written.st_mtime_ns)
+            self._write(for_shim, renew=renew)
         except OSError as error:
             self._cannot_write(error)
             try:
@@ -69,9 +65,34 @@ class Session:
             return False
         return True
 
+    def _encode(self, for_shim: str) -> bytes:
+        return b'{"shim":"%s",\n%s\n' % (for_shim.encode(), dump_state(self.state)[1:])
+
+    def _is_stored(self, data: bytes) -> bool:
+        return data == self._stored.rstrip(b" ")
+
+    def _write(self, for_shim: str, *, renew: bool = False) -> None:
+        data = self._encode(for_shim)
+        if (renew or not self._is_stored(data)) and not self._overwrite(for_shim, data):
+            files.replace(self.path, data)
+        if written := files.stat(self.path):
+            # A shim trusts the first line only while the state is no newer than its lock.
+            self._lock.set_modified(written.st_mtime_ns)
+
+    def _wait_for_lock(self) -> None:
+        """End the warm evaluator if the wait is long. It may have been stopped with the lock in hand."""
+        from gatekit._store.workers import client_file, end_workers
+
+        since = time.monotonic()
+        while files.stat(client_file()) and not self._lock.poll():
+            time.sleep(_TICK)
+            if time.monotonic() - since > _PATIENCE:
+                end_workers()
+                since = time.monotonic()
+
     def _acquire(self) -> None:
         try:
-            self._lock.acquire()
+            self._lock.acquire(self._wait_for_lock)
         except OSError as error:
             if self.path == self._spare or not files.is_forbidden(error):
                 raise
@@ -89,13 +110,13 @@ class Session:
         A sandbox cannot delete that file. So if the spare folder is emptied, it is read again, out of date.
         """
         if not self._stored and not self.state.fault:
-            (earlier := Session(self._usual)).read_unlocked()
+            (earlier := Session(self.usual_path)).read_unlocked()
             if not earlier.state.is_new:
                 self.state = earlier.state
                 self.state.credits, self.state.lifted, self.state.running = {}, [], {}
             return
         try:
-            files.remove(self._usual)
+            files.remove(self.usual_path)
         except OSError:
             pass
 

@@ -13,7 +13,7 @@ _FOLDER, _HEAD, _ASIDE, _DOUBT = "folder", "HEAD ", "aside ", "spoiled: "
 # The type of each key's value, and of that value's items. These are stored as they are.
 _PLAIN: dict[str, tuple[type, type]] = {
     **dict.fromkeys(("root", "session"), (str, str)),
-    **dict.fromkeys(("reset", "lifted", "told", "worktrees"), (list, str)),
+    **dict.fromkeys(("reset", "lifted", "told", "worktrees", "applied"), (list, str)),
     **dict.fromkeys(("refusals", "streaks", "uses"), (dict, int)),
     "started": (float, float),
     **dict.fromkeys(("reminded", "has_other_worktrees"), (bool, bool)),
@@ -54,6 +54,7 @@ def parse_state(data: bytes) -> SessionState:
         "owed": {},
         "held_gates": [],
         "worktrees": [],
+        "applied": [],
         "has_other_worktrees": False,
     } | stored
     for key, (expected, item_type) in _TYPES.items():

@@ -18,6 +18,14 @@ def getenv(name: str) -> str:
     return posix.environ.get(name.encode(), b"").decode(errors="surrogateescape")
 
 
+def take_variable(name: str) -> str:
+    """Return a variable, and keep it from the programs that we start."""
+    if value := getenv(name):
+        del posix.environ[name.encode()]
+        posix.unsetenv(name)
+    return value
+
+
 def state_home() -> str:
     """Return gatekit's state folder. XDG is ignored: hosts strip its variables, or keep stale ones."""
     return home() + "/.local/state/gatekit"

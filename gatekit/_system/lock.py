@@ -5,24 +5,40 @@ import posix
 
 from gatekit._system import files
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 class FileLock:
     def __init__(self, path: str) -> None:
         self._path = path
         self.descriptor: int | None = None
 
-    def acquire(self) -> None:
-        """Wait for the lock. `release` must follow, even if this raises."""
+    def acquire(self, wait: "Callable[[], object] | None" = None) -> None:
+        """Wait for the lock. `release` must follow, even if this raises.
+
+        If the lock is held, `wait` is called first, and may `poll` it.
+        """
         self.descriptor = files.create(self._path, 0)
-        fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+        if not self.poll():
+            if wait:
+                wait()
+            fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+
+    def poll(self) -> bool:
+        assert self.descriptor is not None
+        try:
+            fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
 
     def try_acquire(self) -> bool:
         """Take the lock if it is free. That works on a read-only disk too, if its file is there."""
         is_there = files.stat(self._path)
         self.descriptor = posix.open(self._path, posix.O_RDONLY) if is_there else files.create(self._path, 0)
-        try:
-            fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not self.poll():
             self.release()
         return self.descriptor is not None
 

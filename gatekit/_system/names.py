@@ -57,6 +57,11 @@ def folding_in(folder: str) -> "Folding | None":
     return caseless if ignores_case(folder) else None
 
 
+def forget_listings() -> None:
+    """Start afresh. A folder's version misses a change within the same tick of the clock."""
+    _listings.clear()
+
+
 def _is_alias(folder: str, name: str) -> bool:
     """Whether `name` leads to an entry that is listed under another. Not all disks have inodes to go by."""
     return files.exists(f"{folder}/{name}") and name not in _names_in(folder)

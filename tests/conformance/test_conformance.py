@@ -73,6 +73,7 @@ def test_a_subagent_shares_its_parents_gates(sandbox, host, install):
 
 
 @pytest.mark.parametrize("has_own_file", [True, False])
+@pytest.mark.stays_cold
 def test_instructions_and_skills_reach_the_model_beside_the_users_own(sandbox, host, install, has_own_file):
     sandbox.write(
         "docs/ours.md", "OUR-START call {mcp:demo/lookup}.\n" + "Some more words.\n" * 400 + "OUR-END"
@@ -205,6 +206,7 @@ def test_context_and_warnings_reach_the_model(sandbox, host, install):
     assert ["REMINDED" in followup for followup in transcript.followups] == [True]
 
 
+@pytest.mark.stays_cold
 def test_a_host_that_was_never_run_is_labelled(host, install):
     is_labelled = f"not verified against the real {'editor' if host.name == 'vscode' else 'host'}" in install(
         CLASSIFY_FIRST

@@ -3,6 +3,8 @@
 import shlex
 import sys
 
+import pytest
+
 from tests.hosts.steps import LINGER, Mcp, Read, Replace, Shell, Write
 from tests.support.manual import REPOSITORY
 
@@ -30,6 +32,7 @@ until = { command = "plan", result = '^No changes$' }
 OLD_ANY = "let old: any = 0;\n"
 
 
+@pytest.mark.stays_cold  # In Kimi Code.
 def test_an_edit_is_judged_by_the_lines_it_adds_and_is_then_formatted(sandbox, host):
     sandbox.write("src/app.ts", f"{OLD_ANY}let a = 1;\nlet b = 2;\n")
     sandbox.python_project()

@@ -6,13 +6,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 import psutil
 import pytest
 
 from tests.support.agent import AGENTS, encode
+from tests.support.warm import wait_until
 
 ROUNDS = int(os.environ.get("GATEKIT_TEST_ROUNDS", "1"))
 STOP_GATE = '[gate.finish]\nblock = { event = "stop" }\nuntil = { mcp = "demo/lookup" }\n'
@@ -73,13 +73,6 @@ def run_first(sandbox, code):
     command = shlex.join([sys.executable, "-I", "-S", "-c", f"import sys\n{code}\nexec(sys.argv.pop(1))"])
     sandbox.program("prefaced", f'shift 3; exec {command} "$@"')
     record_runtime(sandbox, python=sandbox.bin / "prefaced")
-
-
-def wait_until(condition):
-    give_up = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.01)
 
 
 def has_ended(process):

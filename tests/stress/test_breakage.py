@@ -118,6 +118,7 @@ def test_a_gate_whose_reset_cannot_be_saved_does_not_stay_open(sandbox, trouble,
 
 
 @either_on_error
+@pytest.mark.stays_cold
 def test_a_deleted_interpreter(sandbox, on_error):
     agent = install(sandbox, CLASSIFY_FIRST + STOP_GATE, on_error)
     record_runtime(sandbox, python=sandbox.root / "gone/python")
@@ -141,6 +142,7 @@ def own_orjson(sandbox):
     return agent, copy / Path(orjson.orjson.__file__).name
 
 
+@pytest.mark.stays_cold
 def test_each_new_orjson_is_probed_and_none_opens_a_gate(sandbox, own_orjson):
     agent, binary = own_orjson
     whole, rng = binary.read_bytes(), random.Random(0)
@@ -166,6 +168,7 @@ def test_gates_work_while_orjson_is_gone(own_orjson):
     assert [agent.stop().refused for _ in range(4)] == [True, True, True, False]
 
 
+@pytest.mark.stays_cold
 def test_a_probe_that_hangs_is_given_up(sandbox, own_orjson):
     agent, binary = own_orjson
     binary.touch()

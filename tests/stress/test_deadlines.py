@@ -45,6 +45,7 @@ def test_the_longest_deadline_is_inside_the_hosts_timeout():
     ("regex", "length", "on_error"),
     [("^(a+)+$", 80, "allow"), ("^(a+)+$", 100_000, "deny"), (".*secret", 4_000_000, "deny")],
 )
+@pytest.mark.stays_cold
 def test_a_slow_regex(sandbox, regex, length, on_error):
     agent = install(sandbox, SECRETS.replace(".*secret", regex), on_error)
     set_deadline(sandbox, 0.5)
@@ -52,6 +53,7 @@ def test_a_slow_regex(sandbox, regex, length, on_error):
         assert_follows_on_error(agent.attempt("a" * length + "!"), on_error, "ran out of time")
 
 
+@pytest.mark.stays_cold
 def test_a_slow_regex_over_many_added_lines(sandbox):
     agent = install(sandbox, '[gate.secrets]\nblock = { adds = ".*secret" }\n', "deny")
     set_deadline(sandbox, 0.5)
@@ -60,6 +62,7 @@ def test_a_slow_regex_over_many_added_lines(sandbox):
         assert_follows_on_error(agent.write("a.txt", text), "deny", "ran out of time")
 
 
+@pytest.mark.stays_cold
 def test_a_regex_is_searched_to_the_end_of_a_long_text(sandbox):
     agent = install(sandbox, SECRETS)
     assert 'gate "secrets"' in agent.attempt("a\n" * 100_000 + "secret").reason
@@ -80,6 +83,7 @@ def test_the_search_of_a_killed_hook_holds_no_lock_and_ends(sandbox):
 
 
 @either_on_error
+@pytest.mark.stays_cold
 def test_a_slow_when(sandbox, on_error):
     agent = install(sandbox, SLOW_WHEN + "timeout = 0.5", on_error)
     assert_follows_on_error(agent.attempt("deploy"), on_error, "did not end within 0.5 seconds")
@@ -109,6 +113,7 @@ def test_a_when_that_is_running_holds_up_no_other_hook_and_loses_no_update(sandb
 
 
 @pytest.mark.parametrize("slow_gate", [SLOW_WHEN + "timeout = 300", SECRETS.replace(".*secret", "(a+)+$")])
+@pytest.mark.stays_cold
 def test_a_refusal_stands_when_another_gate_runs_out_of_time(sandbox, slow_gate):
     agent = install(sandbox, NO_FORCE_PUSH + slow_gate, "allow")
     set_deadline(sandbox, 1)
@@ -172,6 +177,7 @@ _posixsubprocess.fork_exec = fork_exec
 """
 
 
+@pytest.mark.stays_cold
 def test_a_deadline_that_strikes_as_a_when_starts_still_ends_it(sandbox):
     agent = install(sandbox, SLOW_WHEN + "timeout = 300")
     set_deadline(sandbox, 1.5)

@@ -9,6 +9,8 @@ from tests.stress.support import run_first
 from tests.support.agent import AGENTS
 from tests.support.policies import NO_FORCE_PUSH
 
+pytestmark = pytest.mark.stays_cold
+
 READ_MILLISECONDS = ("gemini", "opencode", "qwen")  # Qwen Code also takes seconds, but 0.21.10 does not.
 CEILINGS = {"qwen": 60}  # Seconds that it waits, whatever a hook's timeout says.
 # Seconds that can pass outside the deadline.

@@ -24,6 +24,7 @@ from gatekit._facade.store import (
     keep_copy,
     log,
 )
+from gatekit_installer._apply import warm
 from gatekit_installer._sessions.listing import sessions_of
 from gatekit_installer._system.disk import remove_empty
 
@@ -68,6 +69,7 @@ def _plugin_folders() -> list[str]:
 
 def forget(install: Install, *, is_last: bool) -> None:
     """Delete an install's cache and sessions and, if it `is_last` on this machine, the shared files too."""
+    warm.end_worker(install)
     with contextlib.suppress(OSError):
         drop_copy(install.file(".json"))
     Passes(install.root)  # It clears away what `check` has left in the project.

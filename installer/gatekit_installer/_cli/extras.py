@@ -1,4 +1,4 @@
-"""The commands demo, bench and completion."""
+"""The commands warm, demo, bench and completion."""
 
 import contextlib
 import os
@@ -13,6 +13,23 @@ from gatekit_installer._system.folders import current_folder
 from gatekit_installer._terminal import say
 
 _SHELLS = ("bash", "zsh", "fish")
+
+
+@click.command(cls=CommandWithExamples)
+@click.argument("choice", metavar="on|off", type=click.Choice(["on", "off"]))
+def warm(choice: str) -> None:
+    """Keep an evaluator running between hooks, so that they answer sooner. Off by default.
+
+    It changes no verdict. A hook starts it, and it exits after ten idle minutes.
+    """
+    from gatekit_installer._apply.warm import turn_off, turn_on
+
+    if choice == "on":
+        turn_on()
+        say("The warm evaluator is on. The next hook that needs Python starts it.")
+    else:
+        turn_off()
+        say("The warm evaluator is off.")
 
 
 @click.command(cls=CommandWithExamples)
@@ -96,4 +113,4 @@ def _users_shell() -> str:
     return os.path.basename(os.environ.get("SHELL", ""))
 
 
-COMMANDS = (demo, bench, completion)
+COMMANDS = (warm, demo, bench, completion)

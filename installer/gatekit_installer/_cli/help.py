@@ -6,7 +6,7 @@ _SECTIONS = {
     "Set up": ("init", "replay", "plan", "install", "update", "uninstall", "run"),
     "Check": ("check", "verify", "test", "status", "explain", "log"),
     "Override": ("lift", "reset"),
-    "More": ("demo", "bench", "schema", "completion", "hook"),
+    "More": ("warm", "demo", "bench", "schema", "completion", "hook"),
 }
 _EXAMPLES = {
     "": {
@@ -53,6 +53,7 @@ _EXAMPLES = {
     "log": {"log": "The latest entries of this project", "log --session 3f2a": "One session's"},
     "lift": {"lift": "All of the policy's gates", "lift tests-before-commit": "One"},
     "reset": {"reset": "Every gate, as in a new session"},
+    "warm": {"warm on": "For all your projects on this machine", "warm off": "And end its processes"},
     "demo": {"demo": "It touches nothing of yours"},
     "bench": {"bench": "This policy's hooks", "bench codex --rounds 200": "In one host, more exactly"},
     "schema": {"schema > policy.schema.json": "Then start the policy with: #:schema ./policy.schema.json"},

@@ -79,6 +79,8 @@ def _print_status(status: "Status", command: str) -> None:
         say(f"  dropped: it is still gated, though the policy's `hosts` leaves it out. {ways}", "yellow")
     if status.stale:
         say(f"  stale: {', '.join(status.stale)}. Run `{command} update{which}`", "yellow")
+    if status.warm != "off":
+        say(f"  warm evaluator: on, and {status.warm}")
     for session in status.sessions:
         gates = ", ".join(f"{name} {standing}" for name, standing in session.gates.items())
         say(f"  session {session.session_id} ({_ago(session.last_used)}): {gates}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from gatekit._facade.engine import MachineEnvironment, gate_status
 from gatekit._facade.events import CannotJudgeError, codec_for
 from gatekit._facade.store import Install, Session, current_policy
+from gatekit_installer._apply import warm
 from gatekit_installer._discovery.availability import found_version
 from gatekit_installer._model.policy_queries import own_gates
 from gatekit_installer._options import Options
@@ -45,6 +46,8 @@ class Status:
     listed: bool
     dropped: bool
     checks: list[CheckStanding]
+    warm: str
+    """The warm evaluator: "off", "idle" until a hook starts it, or "running"."""
 
 
 def statuses(names: list[str], cwd: Path, scopes: list[Options]) -> list[Status]:
@@ -70,6 +73,7 @@ def statuses(names: list[str], cwd: Path, scopes: list[Options]) -> list[Status]
             listed=health.is_listed,
             dropped=health.is_dropped,
             checks=standings.of_install(install),
+            warm=warm.standing(install),
         )
         found.append(status)
     return found

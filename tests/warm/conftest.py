@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def sandbox(warm_sandbox):
+    return warm_sandbox
