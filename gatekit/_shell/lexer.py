@@ -10,7 +10,7 @@ METACHARACTERS = " \t\n;&|()<>"
 _NOT_PLAIN = frozenset(METACHARACTERS + "'\"\\$`[")
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_LETTER_ESCAPES = dict(zip("abeEfnrtv\\'\"", "\a\b\x1b\x1b\f\n\r\t\v\\'\"", strict=True))
+_LETTER_ESCAPES = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 _HEX_ESCAPE_WIDTHS = {"x": 2, "u": 4, "U": 8}
 
 

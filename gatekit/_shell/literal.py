@@ -93,19 +93,23 @@ def _joined(texts: list[Text | None]) -> Text | None:
     return Text("".join(each.text for each in known), is_exact=all(each.is_exact for each in known))
 
 
-def _echo(arguments: list[str]) -> str:
+def _echo(arguments: list[str]) -> str | None:
     """Do as bash's does. Other shells differ in backslashes without `-e`."""
     flags = ""
     while arguments and arguments[0][:1] == "-" and arguments[0][1:] and not arguments[0][1:].strip("neE"):
         flags += arguments.pop(0)
     text = " ".join(arguments)
-    return (_unescaped(text) if flags.rfind("e") > flags.rfind("E") else text) + (
-        "" if "n" in flags else "\n"
-    )
+    if flags.rfind("e") > flags.rfind("E"):
+        if _is_cut_short(text):
+            return None
+        text = _echoed(text, kept="'\"?1234567")
+    return text if "n" in flags else text + "\n"
 
 
 def _printf(arguments: list[str]) -> str | None:
-    """Return None for a conversion other than a plain %s, %b or %d."""
+    """Return None for `-v`, or a conversion other than a plain %s, %b or %d."""
+    if arguments and arguments[0].startswith("-v"):
+        return None
     template, *values = arguments[arguments[:1] == ["--"] :] or [""]
     pieces, ahead = [], values[::-1]
     while True:
@@ -117,14 +121,41 @@ def _printf(arguments: list[str]) -> str | None:
                 if not each.startswith(("s", "b", "d")):
                     return None
                 value = ahead.pop() if ahead else ""
-                pieces += [_unescaped(value) if each[0] == "b" else value, _unescaped(each[1:])]
+                if (shown := _converted(each[0], value)) is None:
+                    return None
+                pieces += [shown, _unescaped(each[1:])]
         if len(ahead) in (0, left):  # The template is used again for as long as it takes values.
             return "".join(pieces)
 
 
+def _converted(conversion: str, value: str) -> str | None:
+    if conversion == "b":
+        return None if _is_cut_short(value) else _echoed(value, kept="'\"?")
+    if conversion == "s" or "$" in value or "`" in value:
+        return value
+    digits = value.removeprefix("-")
+    is_plain = digits.isascii() and digits.isdigit() and digits[0] != "0"
+    return value if is_plain else "0" if value in ("", "0") else None
+
+
+def _is_cut_short(text: str) -> bool:
+    return "\\c" in text.replace("\\\\", "")
+
+
+def _echoed(text: str, kept: str) -> str:
+    """Decode escapes as `echo -e` does: a number starts with 0, and the backslash stays before `kept`."""
+    text = text.replace("\\\\", "\\x5c")
+    for character in kept:
+        text = text.replace("\\" + character, "\\x5c" + character)
+    first, *numbered = text.split("\\0")
+    octal = ("\\" + each if each[:1] and each[0] in "01234567" else "\\0" + each for each in numbered)
+    return _unescaped("".join([first, *octal]))
+
+
 def _unescaped(text: str) -> str:
-    """Decode backslash escapes, which are those of a `$'...'` word."""
+    """Decode the escapes of printf's template, which are those of a `$'...'` word but for `\\c`."""
     if "\\" not in text:
         return text
-    quoted = text.replace("\\\\", "\\x5c").replace("\\'", "'").replace("'", "\\x27")
+    quoted = text.replace("\\\\", "\\x5c").replace("\\c", "\\x5cc")
+    quoted = quoted.replace("\\'", "'").replace("'", "\\x27")
     return Lexer(f"$'{quoted} '", 0, Budget()).word().text[:-1]

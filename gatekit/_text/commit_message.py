@@ -12,7 +12,7 @@ def cleaned(message: str, *, strips_comments: bool) -> str:
 
 
 def subject_of(message: str) -> str:
-    return " ".join(message.partition("\n\n")[0].strip().split("\n"))
+    return " ".join(message.partition("\n\n")[0].strip(" \t\r\n").split("\n"))
 
 
 def with_trailers(message: str, trailers: list[str]) -> str:

@@ -7,6 +7,7 @@ from gatekit._text.commit_message import cleaned, subject_of, with_trailers
 from tests.shell.test_git_options import Git
 
 SEEDS = ["Fix it\n\nBecause. \n\n\n# note\n", "Two\nlines", "Fix\n\nAcked-by: A\n", "\n\n a\t\r\n"]
+SEEDS += ["\x0b", "\u00a0fix: it"]
 TOKENS = ["\n\n", "\n#", " \n", "\r\n", "\t", "\x0b", "\x0c", "Acked-by: ", "\n ", "\u00a0"]
 git_in = functools.cache(Git)
 

@@ -15,7 +15,7 @@ git_in = functools.cache(Git)
 
 
 def check(text):
-    if "\0" in text:
+    if "\0" in text or "\r" in text:  # Git's output is read with universal newlines.
         return
     subcommand, *words = text.split(",")
     # `rev-parse --parseopt` hands on `--end-of-options`, and prints help for these.

@@ -11,6 +11,7 @@ from gatekit._shell import scan
 from gatekit._shell.literal import Literals
 
 SEEDS = ["a,b", "-n,a", "-e,a\\tb\\n", "%s\\n,a,b", "%b %%,a\\n", "--,%d\\n,7", "-ne,-E,\\x41"]
+SEEDS += ["-e,\\1 \\0101 \\033[m \\' \\?", "-e,a\\cb", "%b,\\101\\0101", "a\\cb", "%d %d,010", "-v,a,b"]
 TOKENS = [
     "%s",
     "%b",
