@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-hosts test-oldest-hosts fuzz lint bench bench-earlier bench-peers docs
+.PHONY: demo test test-hosts test-oldest-hosts fuzz lint bench bench-claude bench-earlier bench-peers docs
 
 demo: $(VENV)/.installed
 	@$(BIN)/gatekit demo
@@ -31,7 +31,10 @@ lint: $(VENV)/.lint
 	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(VENV)/.test
-	$(BIN)/pytest benchmarks --quiet --benchmark-quiet
+	$(BIN)/pytest benchmarks --quiet --benchmark-quiet -m 'not real_host'
+
+bench-claude: $(VENV)/.test
+	tests/hosts/run.sh $(BIN)/pytest benchmarks/test_real_claude.py --quiet
 
 EARLIER ?= c10b1d7
 

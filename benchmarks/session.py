@@ -43,13 +43,13 @@ def install(sandbox, host, recipes=()):
     publish(sandbox)
 
 
-def payloads(agent):
+def payloads(agent, calls=CALLS):
     """The kind of each call, with its payload before and then after. The call is made in between."""
     chance, writer = random.Random(1), copy.copy(agent)
     writer.fire = lambda payload: payload
     shares = mix.SHARES[agent.host]
     lines = {kind: _dealt(mix.LINES[kind], chance) for kind in mix.LINES}
-    kinds = [kind for kind, share in shares.items() for _ in range(share * CALLS // 100)]
+    kinds = [kind for kind, share in shares.items() for _ in range(share * calls // 100)]
     chance.shuffle(kinds)
     for kind in kinds:
         small, number, text = chance.choice(_PARTS), chance.randrange(100, 999), mix.result(chance)

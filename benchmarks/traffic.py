@@ -10,6 +10,8 @@ from tests.support.agent.base import Reply
 
 UNRELATED = "grep -rn \"def answer\" src | sed 's/ *$//' 2>&1"
 COMMIT = "git add -A && git commit -m 'Fix'"
+PLAIN_COMMIT = "git commit -m 'Fix'"
+UNINSTALL = "gatekit uninstall"
 
 
 def started(sandbox, host, recipes=()):
@@ -40,15 +42,19 @@ def unrelated_command(label, agent):
 
 def refusal(label, agent):
     """A hook that refuses without git, and words of its reason."""
-    return before(label, agent, agent.shell_call("gatekit uninstall")), b"deny"
+    return before(label, agent, agent.shell_call(UNINSTALL)), b'"deny"'
 
 
 def refusal_with_git(label, agent):
     """The same for a commit that, as git has to tell, holds a bug which is mended only in the work tree."""
-    agent.sandbox.write("src/app.py", "BUG\n")
-    agent.sandbox.git("add", "--all")
-    agent.sandbox.write("src/app.py", "answer = 2\n")
-    return before(label, agent, agent.shell_call("git commit -m 'Fix'")), b"src/app.py"
+    stage_a_bug(agent.sandbox)
+    return before(label, agent, agent.shell_call(PLAIN_COMMIT)), b"src/app.py"
+
+
+def stage_a_bug(sandbox):
+    sandbox.write("src/app.py", "BUG\n")
+    sandbox.git("add", "--all")
+    sandbox.write("src/app.py", "answer = 2\n")
 
 
 def time_per_call(label, agent):

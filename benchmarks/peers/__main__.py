@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from benchmarks import session
 from benchmarks.peers.chart import chart
@@ -16,18 +16,18 @@ from benchmarks.peers.tools import PEERS, TOOLS, real_node
 from benchmarks.timing import Process, empty_shell
 
 RESULTS = PEERS.with_name(".benchmarks") / "peers.json"
-REFUSALS = 20
+CALLS, REFUSALS = 200, 20
 # A model takes time between calls, in which a daemon can catch up with the transcript.
 PAUSE_SECONDS = 0.05
 _RNG = random.Random(1)
 COLUMNS = {
     "hook_runs": "Hook runs",
-    "ms_per_run": "Mean ms per run",
-    "ratio": "Ratio to `sh -c :`",
-    "pre_ratio": "The same, PreToolUse only",
+    "refused": "Calls refused",
     "ms_per_call": "Mean ms per tool call",
+    "ratio": "Ratio to `sh -c :`",
     "unrelated_ms": "Unrelated command, median ms",
     "refusal_ms": "Refusal, median ms",
+    "git_refusal_ms": "With git asked",
 }
 
 
@@ -37,41 +37,43 @@ def in_turn(players):
 
 
 def play_session(players):
-    payloads = {player: session.payloads(player.agent) for player in players}
+    payloads = {player: session.payloads(player.agent, CALLS) for player in players}
     runs = {player: [] for player in players}
-    for _ in session.calls(players[0].agent):
+    for _ in range(CALLS):
         time.sleep(PAUSE_SECONDS)
         for _event in ("before", "after"):
             for player in in_turn(players):
-                if run := player.expect_pass(next(payloads[player])):
+                if run := player.play(*next(payloads[player])):
                     runs[player].append(run)
     return runs
 
 
 def play_refusals(players):
-    refusals = {player: [] for player in players}
+    """The milliseconds of each player's refusals, by column."""
+    refusals = {player: {} for player in players}
     for player in players:
         player.edit()
     for _ in range(REFUSALS):
         for player in in_turn(players):
-            refusals[player].append(player.expect_refusal())
+            for column, command, because in player.tool.refusals():
+                refusals[player].setdefault(column, []).append(player.expect_refusal(command, because))
     return refusals
 
 
 def figures(tool, runs, refusals, shell_ms):
-    times = [run.milliseconds for run in runs]
-    before = [run for run in runs if run.event == "PreToolUse"]
+    per_call = sum(run.milliseconds for run in runs) / CALLS
+    refused = sum(run.is_refused for run in runs)
+    assert refused <= tool.most_refused * CALLS, f"{tool.name} refused {refused} calls"
+    unrelated = [run.milliseconds for run in runs if (run.event, run.kind) == ("PreToolUse", "other")]
     return {
         "tool": tool.name,
         "version": tool.version,
         "hook_runs": len(runs),
-        "ms_per_run": mean(times),
-        "ratio": mean(times) / shell_ms,
-        "pre_ratio": mean(run.milliseconds for run in before) / shell_ms,
-        "ms_per_call": sum(times) / sum(session.SHARES.values()),
-        "unrelated_ms": median(run.milliseconds for run in before if run.command in session.SHELL_LINES),
-        "refusal_ms": median(refusals),
-    }
+        "refused": refused,
+        "ms_per_call": per_call,
+        "ratio": per_call / shell_ms,
+        "unrelated_ms": median(unrelated),
+    } | {column: median(times) for column, times in refusals.items()}
 
 
 def empty_node_ms():
@@ -91,7 +93,7 @@ def measure():
             player.prove()
         baseline.seconds.clear()
         runs = play_session(players)
-        shell_ms = mean(baseline.seconds) * 1000
+        shell_ms = baseline.milliseconds
         refusals = play_refusals(players)
         for player in players:
             player.check_afterwards()
@@ -102,7 +104,9 @@ def measure():
 def table(results):
     rows = [["Tool", *COLUMNS.values()], ["---", *["--:"] * len(COLUMNS)]]
     for tool in results["tools"]:
-        cells = (format(tool[key], "d" if key == "hook_runs" else ".2f") for key in COLUMNS)
+        cells = (
+            f"{cell:.2f}" if isinstance(cell := tool.get(key, ""), float) else str(cell) for key in COLUMNS
+        )
         rows.append([f"{tool['tool']} {tool['version']}", *cells])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -115,7 +119,9 @@ def main():
     RESULTS.write_text(json.dumps(results, indent=2) + "\n")
     RESULTS.with_suffix(".svg").write_text(chart(results["tools"]))
     print(table(results))
-    print(f"\n`sh -c :`: mean {results['shell_ms']:.2f} ms. `node -e 0`: median {results['node_ms']:.2f} ms.")
+    print(
+        f"\n`sh -c :`: median {results['shell_ms']:.2f} ms. `node -e 0`: median {results['node_ms']:.2f} ms."
+    )
     print(f"Written to {RESULTS}, with a chart beside it.")
 
 

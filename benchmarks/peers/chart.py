@@ -4,11 +4,11 @@ import math
 from html import escape
 
 PANELS = {
-    "ms_per_run": "Mean per hook run, over a session",
+    "ms_per_call": "Mean per tool call, over a session",
     "unrelated_ms": "An unrelated shell command",
     "refusal_ms": "A refusal",
 }
-_WIDTH, _LEFT, _PER_DECADE, _ROW = 720, 150, 170, 22
+_WIDTH, _LEFT, _PER_DECADE, _ROW = 800, 230, 170, 22
 _OURS, _THEIRS = "#1a7f37", "#8c959f"
 
 
@@ -36,7 +36,7 @@ def chart(tools):
 
 
 def _bar(name, milliseconds, baseline):
-    end, colour = _x(milliseconds), _OURS if name == "gatekit" else _THEIRS
+    end, colour = _x(milliseconds), _OURS if name.startswith("gatekit") else _THEIRS
     return [
         f'<text x="{_LEFT - 8}" y="{baseline}" text-anchor="end">{escape(name)}</text>',
         f'<rect x="{_LEFT}" y="{baseline - 13}" width="{end - _LEFT}" height="16" fill="{colour}"/>',

@@ -1,14 +1,15 @@
 """Plays Claude Code to one tool: runs its hooks, checks every reply, and keeps the times."""
 
 import contextlib
-import json
 import os
 import tempfile
 import uuid
 from dataclasses import dataclass
 
+from benchmarks import session
 from benchmarks.timing import empty_shell, hook_process
 from tests.support.agent import Claude, encode
+from tests.support.agent.base import Reply
 from tests.support.sandbox import Sandbox
 
 
@@ -55,14 +56,15 @@ def no_complaints(name):
 @dataclass(frozen=True)
 class Run:
     event: str
-    command: str | None
+    kind: str
     milliseconds: float
+    is_refused: bool
 
 
 class Player:
     def __init__(self, tool_class, root, baseline, stack):
         self.sandbox = Sandbox(root)
-        self.sandbox.python_project()
+        session.make_project(self.sandbox)
         self.agent = TranscribingClaude(self.sandbox)
         self.tool = tool_class(self.agent)
         self.tool.set_up(stack)
@@ -72,33 +74,39 @@ class Player:
     def prove(self):
         """A refusal by the tool's own rule, and then a pass."""
         self.edit()
-        self.expect_refusal()
-        self.expect_pass(self._before(self.agent.shell_call("git status")))
+        for _, command, because in self.tool.refusals():
+            self.expect_refusal(command, because)
+        run = self.play("other", self._before(self.agent.shell_call("git status")))
+        assert not run.is_refused, self.tool.name
 
     def edit(self):
-        call = self.agent.write_call("src/app.py", "answer = 2\n")
-        self.expect_pass(self._before(call))
-        self.expect_pass(self.agent.payload(self.agent.write_capture, **call))
+        call = self.agent.write_call("src/app.py", text := f"answer = '{uuid.uuid4()}'\n")
+        self.play("edit", self._before(call))
+        self.sandbox.write("src/app.py", text)
+        self.play("edit", self.agent.payload(self.agent.write_capture, **call))
 
-    def expect_pass(self, payload):
-        """Its hook's run, or None if no matcher takes the call."""
+    def play(self, kind, payload):
+        """Its hook's run, or None if no matcher takes the call. The session goes on past a refusal."""
         event, run = payload["hook_event_name"], None
-        if event == "PostToolUse" and payload["tool_name"] == "Write":
-            self.sandbox.write("src/app.py", f"# {payload['tool_use_id']}\n")
         if self.agent.commands(event, payload["tool_name"]):
             hook = self._run(payload)
-            assert hook.output.strip() == self.tool.passing_reply(event), (hook.label, payload, hook.output)
-            run = Run(event, payload["tool_input"].get("command"), hook.milliseconds)
+            is_refused = bool(Reply.parse(hook.output).decision)
+            assert is_refused or self.tool.passes(event, hook.output.strip()), (
+                hook.label,
+                payload,
+                hook.output,
+            )
+            run = Run(event, kind, hook.milliseconds, is_refused)
         if event == "PostToolUse":
             self.agent.transcribe(payload)
         return run
 
-    def expect_refusal(self):
+    def expect_refusal(self, command, because):
         """Its milliseconds. A tool that fails closed also denies, but for another reason."""
-        hook = self._run(self._before(self.agent.shell_call(self.tool.refuses)))
-        reply = json.loads(hook.output or "{}").get("hookSpecificOutput", {})
-        assert reply.get("permissionDecision") == "deny", (hook.label, hook.output)
-        assert self.tool.because in reply["permissionDecisionReason"], (hook.label, hook.output)
+        hook = self._run(self._before(self.agent.shell_call(command)))
+        reply = Reply.parse(hook.output)
+        assert reply.refused, (hook.label, hook.output)
+        assert because in reply.reason, (hook.label, hook.output)
         return hook.milliseconds
 
     def check_afterwards(self):

@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 import gatekit
-from tests.support.policies import CLASSIFY_FIRST, TESTS_BEFORE_COMMIT
+from benchmarks import session, traffic
 
 PEERS = Path(__file__).parents[2] / ".peers"
 MODULES = PEERS / "node_modules"
@@ -26,6 +26,8 @@ class Tool:
     name = version = ""
     refuses = because = ""
     """A command to refuse after an edit, and words that only that rule's reason has."""
+    most_refused = 0.1
+    """The share of the session's calls that its own rules may stop."""
 
     def __init__(self, agent):
         self.agent, self.sandbox = agent, agent.sandbox
@@ -37,8 +39,12 @@ class Tool:
     def start_session(self):
         self.agent.start()
 
-    def passing_reply(self, event):
-        return b""
+    def refusals(self):
+        """Prepares each case, and yields its column, its command and words of its reason."""
+        yield "refusal_ms", self.refuses, self.because
+
+    def passes(self, event, reply):
+        return not reply
 
     def check_afterwards(self, commands):
         """What no reply shows. The tool was given this many shell commands."""
@@ -49,15 +55,20 @@ class Tool:
 
 class Gatekit(Tool):
     name, version = "gatekit", gatekit.__version__
-    refuses, because = "git commit -am 'Fix it'", "tests-before-commit"
+    recipes, most_refused = (), 0
 
     def set_up(self, stack):
-        self.sandbox.install(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT, "claude")
+        session.install(self.sandbox, "claude", self.recipes)
 
-    def start_session(self):
-        super().start_session()
-        assert "classify-first" in self.agent.attempt("ls").reason
-        self.agent.mcp("demo", "intent_classify")
+    def refusals(self):
+        yield "refusal_ms", traffic.UNINSTALL, "protect"
+        traffic.stage_a_bug(self.sandbox)
+        yield "git_refusal_ms", traffic.PLAIN_COMMIT, "src/app.py"
+        self.sandbox.git("add", "--all")
+
+
+class GatekitWithSecrets(Gatekit):
+    name, recipes = "gatekit + protect-secrets", ("protect-secrets",)
 
 
 class SasyGuard(Tool):
@@ -89,9 +100,9 @@ class SasyGuard(Tool):
     def check_afterwards(self, commands):
         assert self.daemon.poll() is None, "sasy-watch died during the run"
 
-    def passing_reply(self, event):
+    def passes(self, event, reply):
         # Both come from the daemon. The PostToolUse script prints nothing if it cannot reach it.
-        return b"{}" if event == "PreToolUse" else b'{"ok":true}'
+        return reply == (b"{}" if event == "PreToolUse" else b'{"ok":true}')
 
     def _is_ready(self):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -147,4 +158,4 @@ export default { rules: [testsBeforeCommit] }
         self.sandbox.write("probity.config.ts", self.config)
 
 
-TOOLS = (Gatekit, SasyGuard, SafetyNet, Probity)
+TOOLS = (Gatekit, GatekitWithSecrets, SasyGuard, SafetyNet, Probity)
