@@ -1,5 +1,6 @@
 """Runs a check, and records what that says about its content. Hooks do it in a process of its own."""
 
+import sys
 import time
 from collections.abc import Callable
 
@@ -10,8 +11,10 @@ from gatekit._store.check_runs import RunFiles
 from gatekit._store.passes import Passes, file_name
 from gatekit._system import files
 from gatekit._system.long_command import become_detached, run_long_command
+from gatekit._system.orjson_loader import preload_orjson
 from gatekit._system.shell_command import policy_variables
 from gatekit._text import json
+from gatekit._text.paths import parent
 from gatekit._watch import Watched
 
 _RUNNING = "GATEKIT_RUNNING_CHECKS"
@@ -71,7 +74,10 @@ def job_for(target: CheckTarget, run_files: RunFiles) -> bytes:
 
 def main() -> None:
     """Be the detached process of one run, which has inherited its lock."""
-    check, fingerprint, *paths = json.loads(become_detached())
+    job = become_detached()
+    if folder := next((each for each in sys.path if files.stat(f"{each}/orjson")), ""):
+        preload_orjson([parent(parent(parent(__file__))), folder])
+    check, fingerprint, *paths = json.loads(job)
     worktree, folder, runs_folder = (bytes.fromhex(each).decode(errors="surrogateescape") for each in paths)
     target = CheckTarget(check, worktree, folder, fingerprint)
     run_files = RunFiles(runs_folder, target)

@@ -11,7 +11,7 @@ from gatekit._store.passes import Passes
 from gatekit._system import files
 from gatekit._system.long_command import Detached, private_temp_folder
 
-_TICK = 0.02
+_SHORTEST_TICK, _TICK = 0.002, 0.02
 
 
 def run_for_hook(target: CheckTarget, since: float, seconds: float) -> CheckRun:
@@ -19,7 +19,7 @@ def run_for_hook(target: CheckTarget, since: float, seconds: float) -> CheckRun:
 
     A run that finished after `since` counts as ours. So does a failure that nobody has been told of.
     """
-    run_files, give_up, started = _writable_run_files(target), time.monotonic() + seconds, None
+    run_files, begun, started = _writable_run_files(target), time.monotonic(), None
     try:
         while True:
             if run_files.lock.try_acquire():
@@ -29,11 +29,11 @@ def run_for_hook(target: CheckTarget, since: float, seconds: float) -> CheckRun:
                     return CheckRun(KILLED)
                 started = Detached(job_for.__module__, job_for(target, run_files), run_files.lock.descriptor)
                 run_files.lock.release()  # The runner has it now.
-            if time.monotonic() >= give_up:
+            if time.monotonic() >= begun + seconds:
                 if started:
                     started.let_go()
                 return CheckRun(RUNNING)
-            time.sleep(_TICK)
+            time.sleep(min(_TICK, _SHORTEST_TICK + (time.monotonic() - begun) / 50))
     finally:
         run_files.lock.release()
         if started:

@@ -6,14 +6,13 @@ import signal
 import stat
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from gatekit._system.processes import readable
 from gatekit._system.shell_command import command_environment
+from gatekit._text.paths import parent
 
 # It reads a process group's id. At the end of its input, which means that we are gone, it kills that group.
 _WATCHDOG = 'read -r group && { read -r _; kill -s KILL -- "-$group"; }'
@@ -61,7 +60,10 @@ def _follow(process: "subprocess.Popen[bytes]", due: float, consume: Callable[[b
     still_open = [output := process.stdout.fileno()]
     while time.monotonic() < due:
         status = process.poll()
-        if readable(still_open, _TICK if status is None else 0):
+        if not still_open:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return process.wait(_TICK)
+        elif readable(still_open, _TICK if status is None else 0):
             # Once it has ended, one read takes all that a pipe can hold.
             if chunk := os.read(output, _CHUNK if status is None else 16 * _CHUNK):
                 consume(chunk)
@@ -104,7 +106,7 @@ class Detached:
     """Runs a module's `main` in a process of its own. That ends with this one, unless it is `let_go`."""
 
     def __init__(self, module: str, job: bytes, inherited: int | None) -> None:
-        libraries = [str(Path(__file__).parents[2]), *filter(os.path.isabs, sys.path)]
+        libraries = [parent(parent(parent(__file__))), *filter(os.path.isabs, sys.path)]
         process = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", _DETACHED, module, *libraries],
             bufsize=0,
@@ -152,6 +154,9 @@ def unwind_on_signals() -> None:
 
 def private_temp_folder() -> str:
     """Return a folder under the temporary one that is this user's alone."""
+    import tempfile  # These take longer to import than a quick check to run.
+    from pathlib import Path
+
     folder = Path(tempfile.gettempdir(), f"gatekit-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     found = folder.lstat()

@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 
 from gatekit._model.errors import CannotJudgeError
@@ -53,6 +52,8 @@ def run_command(
     merged: bool = False,
 ) -> Ended:
     """Run a program. If `merged`, all that it prints counts as errors. Raises CannotJudgeError."""
+    import tempfile  # Not for those who want only the environment.
+
     pause = _DeadlinePause()
     # Files, not pipes: a child left running in the background must not hold the hook up.
     try:
