@@ -11,6 +11,8 @@ POLICIES = {"`init`'s policy": (), "with `protect-secrets`": ("protect-secrets",
 """The recipes that each has beside the default one."""
 CONCERNED = ("check", "commit")
 """The other kinds of call are unrelated to any gate."""
+CHECK_MARK = "checked"
+"""The file in the home folder that a check makes."""
 
 _PARTS, _MODULES = range(1, 21), range(8)
 _PYPROJECT = '[project]\nname = "app"\n\n[tool.pytest.ini_options]\n\n[tool.ruff]\n'
@@ -25,7 +27,7 @@ def make_project(sandbox):
     for name, text in {"pyproject.toml": _PYPROJECT, "uv.lock": "", ".gitignore": ".env\nbuild/\n"}.items():
         sandbox.write(name, text)
     sandbox.write(".env", "TOKEN=made-up\n")
-    sandbox.program("uv", 'read -r first <src/app.py; [ "$first" != BUG ]')
+    sandbox.program("uv", f': >~/{CHECK_MARK}; read -r first <src/app.py; [ "$first" != BUG ]')
     sandbox.git("init", "--quiet", "--bare", sandbox.root / "origin.git")
     sandbox.git("remote", "add", "origin", sandbox.root / "origin.git")
     publish(sandbox)

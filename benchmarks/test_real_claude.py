@@ -20,6 +20,7 @@ from tests.hosts.host import Host
 from tests.hosts.script import StepScript
 from tests.hosts.steps import Read, Shell, Write
 from tests.support.sandbox import Sandbox
+from tests.support.warm import await_worker
 
 pytestmark = pytest.mark.real_host
 
@@ -71,16 +72,20 @@ class TimedScript(StepScript):
         return self.seconds[[*CASES].index(case) :: len(CASES)]
 
 
-def test_added_time(tmp_path_factory, rows):
-    def prepared(recipes):
+def test_added_time(tmp_path_factory, rows, request):
+    def prepared(recipes, *, is_warm=False):
         sandbox = Sandbox(tmp_path_factory.mktemp("box"))
         session.make_project(sandbox)
+        if is_warm:
+            sandbox.gatekit("warm", "on")
+            request.addfinalizer(lambda: sandbox.gatekit("warm", "off"))
         if recipes is not None:
             session.install(sandbox, "claude", recipes)
         Host("claude", sandbox)
         return TimedScript(sandbox)
 
     bare, gated = prepared(None), {name: prepared(recipes) for name, recipes in session.POLICIES.items()}
+    gated |= {f"{name}, warm": prepared(recipes, is_warm=True) for name, recipes in session.POLICIES.items()}
     scripts = [bare, *gated.values()]
     for script, following in zip(scripts, [*scripts[1:], bare], strict=True):
         script.following = following
@@ -89,6 +94,8 @@ def test_added_time(tmp_path_factory, rows):
         [*pool.map(TimedScript.play, scripts)]
     for name, script in gated.items():
         assert len([*script.sandbox.state.glob("checks/passes/*")]) == 2 * ROUNDS, "the hooks did not run"
+        if name.endswith("warm"):
+            await_worker(script.sandbox)
         for case in CASES:
             pairs = zip(script.times_of(case), bare.times_of(case), strict=True)
             added = 1000 * statistics.median(ours - theirs for ours, theirs in pairs)

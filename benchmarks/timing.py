@@ -28,6 +28,8 @@ class Process:
     seconds: list[float] = field(default_factory=list)
     output: bytes = b""
     average: Callable[[list[float]], float] = statistics.median
+    parts: dict[str, float] = field(default_factory=dict)
+    """The milliseconds of the average that each cause accounts for."""
 
     def prepare(self):
         """All that is not the process itself. Hosts give a hook a socket or a pipe."""
@@ -113,7 +115,11 @@ class Row:
             verdict(self.ratio, self.target),
             f"{self.megabytes:.0f}{memory}" if self.megabytes else "",
         )
-        return f"| {' | '.join(cells)} |"
+        parts = (
+            f"| - of that, {name} | {ms:.2f} | | | {ms / self.baseline.milliseconds:.2f} | | |"
+            for name, ms in sorted(self.hook.parts.items())
+        )
+        return "\n".join([f"| {' | '.join(cells)} |", *parts])
 
 
 HEADING = "| Case | ms | Baseline | ms | Ratio | Target | Peak MB, at most |\n|---|--:|---|--:|--:|---|--:|"

@@ -12,6 +12,7 @@ UNRELATED = "grep -rn \"def answer\" src | sed 's/ *$//' 2>&1"
 COMMIT = "git add -A && git commit -m 'Fix'"
 PLAIN_COMMIT = "git commit -m 'Fix'"
 UNINSTALL = "gatekit uninstall"
+_PARTS = {"check": "the agent's runs of tests and linters", "commit": "other hooks of commits"}
 
 
 def started(sandbox, host, recipes=()):
@@ -62,14 +63,17 @@ def time_per_call(label, agent):
     sandbox, commits = agent.sandbox, _commits(agent)
     warm_up, baseline = empty_shell("sh", sandbox.env), empty_shell("sh", sandbox.env)
     calls = Process(label, [], {}, average=statistics.mean)
-    for _, payload in session.payloads(agent):
+    for kind, payload in session.payloads(agent):
         if payload["hook_event_name"] == "PreToolUse":
             calls.seconds.append(0)
         if hook := _hook(agent, payload):
+            (ran := sandbox.home / session.CHECK_MARK).unlink(missing_ok=True)
             for process in (warm_up, baseline, hook):
                 process.once()
             _expect_pass(hook, payload)
             calls.seconds[-1] += hook.seconds[0]
+            part = "hooks that had to start a check" if ran.exists() else _PARTS.get(kind, "unrelated calls")
+            calls.parts[part] = calls.parts.get(part, 0) + hook.milliseconds / session.CALLS
     assert _commits(agent) > commits
     return calls, baseline
 

@@ -12,8 +12,8 @@ from statistics import median
 from benchmarks import session
 from benchmarks.peers.chart import chart
 from benchmarks.peers.player import Player
-from benchmarks.peers.tools import PEERS, TOOLS, real_node
-from benchmarks.timing import Process, empty_shell
+from benchmarks.peers.tools import PEERS, TOOLS, SasyGuard, WarmGatekit, real_node
+from benchmarks.timing import Process, empty_shell, verdict
 
 RESULTS = PEERS.with_name(".benchmarks") / "peers.json"
 CALLS, REFUSALS = 200, 20
@@ -111,6 +111,14 @@ def table(results):
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def against_the_fastest(results):
+    """Each of the warm refusals is to be no slower than sasy-guard's."""
+    tools = {tool["tool"]: tool for tool in results["tools"]}
+    for key, case in (("refusal_ms", "A warm refusal"), ("git_refusal_ms", "With git asked")):
+        ratio = tools[WarmGatekit.name][key] / tools[SasyGuard.name]["refusal_ms"]
+        yield f"{case}: {ratio:.2f} times sasy-guard's refusal. Target: {verdict(ratio, 1)}."
+
+
 def main():
     if Path("/proc/net/route").read_text().splitlines()[1:]:
         sys.exit("The peers run with loopback only. Use `make bench-peers`.")
@@ -118,7 +126,7 @@ def main():
     RESULTS.parent.mkdir(exist_ok=True)
     RESULTS.write_text(json.dumps(results, indent=2) + "\n")
     RESULTS.with_suffix(".svg").write_text(chart(results["tools"]))
-    print(table(results))
+    print(table(results), "", *against_the_fastest(results), sep="\n")
     print(
         f"\n`sh -c :`: median {results['shell_ms']:.2f} ms. `node -e 0`: median {results['node_ms']:.2f} ms."
     )

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import gatekit
 from benchmarks import session, traffic
+from tests.support.warm import await_worker
 
 PEERS = Path(__file__).parents[2] / ".peers"
 MODULES = PEERS / "node_modules"
@@ -69,6 +70,26 @@ class Gatekit(Tool):
 
 class GatekitWithSecrets(Gatekit):
     name, recipes = "gatekit + protect-secrets", ("protect-secrets",)
+
+
+class WarmGatekit(Gatekit):
+    name = "gatekit, warm"
+
+    def set_up(self, stack):
+        self.sandbox.gatekit("warm", "on")
+        stack.callback(self.sandbox.gatekit, "warm", "off")
+        super().set_up(stack)
+
+    def start_session(self):
+        super().start_session()
+        self._worker = await_worker(self.sandbox)
+
+    def check_afterwards(self, commands):
+        assert self._worker.is_running(), "the worker ended during the run"
+
+
+class WarmGatekitWithSecrets(WarmGatekit):
+    name, recipes = "gatekit, warm + protect-secrets", GatekitWithSecrets.recipes
 
 
 class SasyGuard(Tool):
@@ -158,4 +179,4 @@ export default { rules: [testsBeforeCommit] }
         self.sandbox.write("probity.config.ts", self.config)
 
 
-TOOLS = (Gatekit, GatekitWithSecrets, SasyGuard, SafetyNet, Probity)
+TOOLS = (Gatekit, GatekitWithSecrets, WarmGatekit, WarmGatekitWithSecrets, SasyGuard, SafetyNet, Probity)
