@@ -11,18 +11,24 @@ if TYPE_CHECKING:
 def summary_for_shim(policy: "Policy", state: "SessionState", *, has_late_hooks: bool = False) -> str:
     """Return the policy's digest, then the routes on which a call may matter whatever its words.
 
+    `ROUTE+paths` says that its `names` matter, and `ROUTE+notes` that its `awaited` words do.
     `has_late_hooks` is for a host that does not wait for the hook after a call.
     """
     gates = {gate["name"]: gate for gate in policy["gates"]}
-    busy = [
-        key
-        for key, route in policy["routes"].items()
-        if not all(
-            name and _can_be_skipped(role, gates[name], state, has_late_hooks)
-            for role, name in route["rules"]
+
+    def any_matters(rules: list[tuple[str, str]]) -> bool:
+        return not all(
+            name and _can_be_skipped(role, gates[name], state, has_late_hooks) for role, name in rules
         )
-    ]
-    return " ".join([policy["digest"], *busy, ""])
+
+    routes, has_notes = (
+        policy["routes"].items(),
+        any(each.fingerprints or each.heads for each in state.running.values()),
+    )
+    marks = [key for key, route in routes if any_matters(route["rules"])]
+    marks += [f"{key}+paths" for key, route in routes if any_matters(route["path_rules"])]
+    marks += [f"{key}+notes" for key, route in routes if route["awaited"] and has_notes]
+    return " ".join([policy["digest"], *marks, ""])
 
 
 def _can_be_skipped(role: str, gate: "Gate", state: "SessionState", has_late_hooks: bool) -> bool:

@@ -23,9 +23,13 @@ from gatekit._policy import (
     policy_folder,
     project_root,
     read_source,
+    shim_variables,
 )
+from gatekit._policy.filters import in_any_case
 from gatekit._policy.schema import SCHEMA
 from gatekit._shell import ScanError, matches, scan
+from gatekit._shell.known.files import COPIERS, PATCHERS, REMOVE
+from gatekit._shell.known.options import POWERSHELLS
 from gatekit._shell.pattern_text import parse_pattern
 from gatekit._text.globs import escape, is_glob, literal_prefix, path_matches, word_matches
 from gatekit._watch import ReadError, Watched

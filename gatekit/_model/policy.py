@@ -108,7 +108,11 @@ class Route(TypedDict):
     tools: list[str]  # "*", a kind, "native:NAME" or "mcp:SERVER/TOOL".
     blocks: list[list[str]]  # Words of calls that may be refused.
     notes: list[list[str]]  # Words of calls that may change the session's state.
-    rules: list[tuple[str, str]]  # The role and gate of each matcher that no word can rule out.
+    runs: list[tuple[str, str]]  # A word of each check's command, and that command, which a line may hold.
+    awaited: list[list[str]]  # Words of calls that matter only if the hook before them has left a note.
+    rules: list[tuple[str, str]]  # The role and gate of each matcher that nothing in a call can rule out.
+    path_rules: list[tuple[str, str]]  # The same for those that `names` can.
+    names: list[str]  # A path can match those only if it holds one of these, or leads to one that does.
 
 
 class Wrappers(TypedDict):

@@ -1,6 +1,7 @@
 """Reads a `gatekit.toml` and compiles it for one host. Off the hot path: hooks use the cached result."""
 
 from gatekit._policy.compile import compile_policy, compile_with_scenarios
+from gatekit._policy.filters import filter_file, shim_variables
 from gatekit._policy.identity import compiler_files
 from gatekit._policy.matchers import kinds_of
 from gatekit._policy.routes import needs_of, unmet_needs
@@ -30,6 +31,7 @@ __all__ = [
     "compiler_files",
     "decode_source",
     "encoding_of",
+    "filter_file",
     "find_policy",
     "kinds_of",
     "line_of",
@@ -39,5 +41,6 @@ __all__ = [
     "policy_folder",
     "project_root",
     "read_source",
+    "shim_variables",
     "unmet_needs",
 ]

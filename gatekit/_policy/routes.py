@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from gatekit._codecs import Codec
+from gatekit._codecs import CODECS, Codec
 from gatekit._model.events import POST_TOOL, PRE_TOOL, PROMPT, SESSION_START, STOP
 from gatekit._model.gates import WRITING_WORDS, goes_by_committed_files, needs_state_at_stop, reads_content
 from gatekit._model.git import COMMIT, MCP_TOOLS, SHELL_WORDS
+from gatekit._policy.filters import empty_route, is_plain_run, names_in
 from gatekit._policy.gates import digest_of
 from gatekit._policy.matchers import kinds_of
 
@@ -52,18 +53,30 @@ def routes_for(
     routes: dict[str, Route] = {}
     for event, _, _, matcher in interests:
         for kind in _targets(matcher, codec):
-            routes[f"{event}.{kind}"] = {"tools": [], "blocks": [], "notes": [], "rules": []}
+            routes[f"{event}.{kind}"] = empty_route()
     for event, role, name, matcher in interests:
         targets = _targets(matcher, codec)
         for key, route in routes.items():
             route_event, _, kind = key.partition(".")
             if route_event == event and (tools := targets.get(kind) or _as_one_of_all(targets, kind)):
                 _extend(route["tools"], tools)
-                if words := _words(matcher, kind):
-                    _extend(route["blocks" if role == "block" else "notes"], words)
-                else:
-                    _extend(route["rules"], [(role, name)])
+                _add_filter(route, kind, (role, name), matcher, codec)
     return dict(sorted(routes.items()))
+
+
+def _add_filter(route: "Route", kind: str, rule: tuple[str, str], matcher: "Matcher", codec: Codec) -> None:
+    """Add what a shim can tell a matcher's calls by, or else the rule that it cannot."""
+    role, words = rule[0], _words(matcher, kind)
+    if role == "run":
+        _extend(route["runs"], [(words[0][0], matcher["command"][0][0])])
+    elif words:
+        _extend(route["blocks" if role == "block" else "awaited" if role == "awaited" else "notes"], words)
+    # Only a built-in codec is known to take its paths from the payload as they are written there.
+    elif role == "block" and codec.host in CODECS and (names := names_in(matcher.get("path", []))):
+        _extend(route["path_rules"], [rule])
+        _extend(route["names"], names)
+    else:
+        _extend(route["rules"], [rule])
 
 
 def _with_a_cd(matcher: "Matcher") -> "list[Matcher]":
@@ -94,14 +107,15 @@ def _interests_of_checks(
         return [{"command": [], "words": [*choices]}] if choices else []
 
     # The agent may run the very command of a check, and an unseen change may slip into a commit.
-    own_runs = lines_with(*filter(None, (checks[name]["words"] for name in gate["checks"])))
-    yield PRE_TOOL, "begin", own_runs
-    yield POST_TOOL, "until", own_runs
+    for check in (checks[name] for name in gate["checks"] if checks[name]["words"]):
+        own_run: Matcher = {"command": [[check["run"]]], "words": [check["words"]]}
+        yield PRE_TOOL, "run" if is_plain_run(check["run"]) else "begin", [own_run]
+        yield POST_TOOL, "awaited", [own_run]
     if any(
         (COMMIT in each.get("git", ()) and gate["checks"]) or goes_by_committed_files(each)
         for each in gate["block"]
     ):
-        yield POST_TOOL, "compare", lines_with(*SHELL_WORDS[COMMIT])
+        yield POST_TOOL, "awaited", lines_with(*SHELL_WORDS[COMMIT])
     if needs_state_at_stop(gate):  # A stop needs to know which worktrees the session has worked in.
         yield PRE_TOOL, "visit", [{"tool": ["edit"]}]
         yield POST_TOOL, "visit", lines_with(["worktree"])

@@ -47,6 +47,7 @@ def current_policy(
     try:
         if not is_current:
             _remove_other_stamps(folder, host, cached["policy"]["digest"])
+            _keep_filter(f"{folder}/{host}", cached["policy"])
             files.replace(f"{folder}/{host}.json", json.dumps(cached))
             # An upgrade makes the package's folder newer than the compiled policy, which shims look for.
             files.link(f"{folder}/{host}.compiler", _PACKAGE)
@@ -93,6 +94,13 @@ def _compile(install: Install, on_disk: str | None, last_good: str | None) -> "d
     kept = {"seen": on_disk, "good": last_good, "problem": problem, "policy": policy}
     maker = {"by": [install.command, _PACKAGE], "compiler": compiler_files(install.host)}
     return {"version": _VERSION, **maker, **kept}
+
+
+def _keep_filter(stem: str, policy: "Policy") -> None:
+    """Write the filter for shims that were made from an earlier policy. The number is its format's."""
+    from gatekit._policy import filter_file
+
+    files.replace(f"{stem}.filter-1", filter_file(policy).encode())
 
 
 def _can_be_stamped(policy: "stat_result", *, at_once: bool) -> bool:

@@ -29,3 +29,5 @@ class Dialect:
     """Whether it runs hooks and the agent's commands with the user's login shell, which may be `pwsh`."""
     process_variable: str = ""
     """The variable that holds its process id, which tells its own hook from one that inherited the rest."""
+    small_kinds: tuple[str, ...] = ("read", "search")
+    """The kinds of call that a shim takes in with `read`: faster below 1.5 KB, but a second a megabyte."""

@@ -8,10 +8,11 @@ import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync
 
 const INSTALL = @install@
 const HOOKS = @hooks@
+const PROSE = @prose@ // Keys whose text is neither a command nor a path.
 
 const modified = (file) => statSync(file, { bigint: true }).mtimeNs
 
-// The shim's own three tests, which here spare a process. If in doubt, the shim is asked.
+// The shim's simpler tests, which here spare a process. If in doubt, as about a path, the shim is asked.
 function surelyPasses(hook, { session_id: session, tool_input: args, cwd: directory }) {
   const state = `${process.env.HOME}/.local/state/gatekit`
   const own = `sessions/${INSTALL.scope}.${INSTALL.name}/opencode.${session}`
@@ -23,19 +24,22 @@ function surelyPasses(hook, { session_id: session, tool_input: args, cwd: direct
     if (modified(policy) !== modified(`${cache}.stamp.${INSTALL.digest}`)) return false
     if (realpathSync(policy) !== realpathSync(`${cache}.source`)) return false
     if (modified(`${cache}.compiler`) > modified(`${cache}.json`)) return false
-    if (hook.needsState) {
+    if (hook.marks.length) {
       const file = existsSync(`${spare}.json`) ? spare : `${state}/${own}`
       accessSync(`${file}.json`, constants.W_OK) // A read-only state may be stale.
       if (!/^[\w-]+$/.test(session) || modified(`${file}.json`) > modified(`${file}.lock`)) return false
       const [line] = readFileSync(`${file}.json`, "utf8").split("\n", 1)
-      if (!line.startsWith(`{"shim":"${INSTALL.digest} `) || line.includes(` ${hook.route} `)) return false
+      if (!line.startsWith(`{"shim":"${INSTALL.digest} `)) return false
+      if (hook.marks.some((mark) => line.includes(` ${mark} `))) return false
     }
     const otherCase = [`${root()}/.GATEKIT`, `${directory}/.GIT`, `${process.env.HOME}/.LOCAL`, "/BIN"]
-    return !mentions(hook.words, args, otherCase.some(existsSync))
+    return !mentions(hook.words, hook.skipsProse ? withoutProse(args) : args, otherCase.some(existsSync))
   } catch {
     return false
   }
 }
+
+const withoutProse = (args) => Object.entries(args).flatMap(([key, value]) => (PROSE.includes(key) ? [] : [value]))
 
 function mentions(choices, args, ignoresCase) {
   if (!choices.length) return false

@@ -3,11 +3,11 @@
 # The host's hook command sources this with the project root, the event and the kind of tool.
 # It passes a call that no gate can concern, and hands any other to the evaluator. Every way
 # out of it is `leave`. Any other end means damage, and the hook command answers.
-# shellcheck shell=sh disable=SC2034,SC2086,SC2141,SC3013
+# shellcheck shell=sh disable=SC2034,SC2086,SC2089,SC2090,SC2141,SC3013
 
 [ -z "${ZSH_VERSION-}" ] || emulate sh
 root=$1 event=$2 kind=$3 route=$2.$3 session=@session@
-policy=@policy@ state=${HOME-}/.local/state/gatekit
+digest=@digest@ policy=@policy@ state=${HOME-}/.local/state/gatekit
 @guests@
 
 leave() { trap - EXIT; exit 0; }
@@ -16,80 +16,163 @@ pass() { @no_opinion@leave; }
 # The stamp has the modification time that the policy had when it last compiled to this shim.
 # It may compile to another if its link leads elsewhere, or after an upgrade of gatekit.
 current() {
-  cache=$state/policies$policy/@host@ && stamp=$cache.stamp.@digest@
+  cache=$state/policies$policy/@host@ && stamp=$cache.stamp.$digest
   [ -f "$policy" ] && [ -f "$stamp" ] && ! [ "$policy" -nt "$stamp" ] && ! [ "$policy" -ot "$stamp" ] &&
     [ "$policy" -ef "$cache.source" ] && ! [ "$cache.compiler" -nt "$cache.json" ]
 }
 
-# Whether the session's state says that only words matter on this route. The evaluator touches
-# the lock after each write, so a later write is someone else's. A read-only state may be stale.
+# Whether the first line of the session's state lacks this route with this ending: a space for "any
+# call matters", `+paths`, `+notes`, or nothing for all three. The evaluator touches the lock after
+# each write, so a later write is someone else's. A read-only state may be stale.
 settled() {
   case $session in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
   own=sessions/@scope@.@name@/@host@.$session
   file=${HOME-}/.cache/state/gatekit/$own # Where a sandbox has made it move to, for good.
   [ -e "$file.json" ] || file=$state/$own
   [ -r "$file.json" ] && [ -w "$file.json" ] && ! [ "$file.json" -nt "$file.lock" ] &&
-    read -r line <"$file.json" && case $line in *" $route "*) false ;; '{"shim":"@digest@ '*) ;; *) false ;; esac
+    read -r marks <"$file.json" &&
+    case $marks in *" $route$1"*) false ;; '{"shim":"'"$digest "*) ;; *) false ;; esac
 }
 
 # The commonest calls leave here, before the shell has even parsed the rest.
 @wordless@
 
-# Reads the start of the payload. Fails unless that surely holds all of the tool's input.
-head='' envelope='' text='' locale=${LC_ALL-} LC_ALL=C IFS=' '
+head='' envelope='' input='' text='' locale=${LC_ALL-} LC_ALL=C IFS=' ' nl='
+'
 set -f
+
+# Reads the start of the payload. Fails unless that surely holds all of the tool's input.
 peek() {
-  [ -z "$head" ] || { [ -n "$text" ]; return; }
-  case ${BASH_VERSION-} in
+  [ -z "$head" ] || { [ -n "$input" ]; return; }
+  case ${BASH_VERSION-}:$event.$kind in
     [5-9].*) eval 'IFS= read -r -N 32768 head' ;;
+    # `read` takes a byte at a time and has no limit, but beats starting `dd` on calls that are mostly small.
+    @small_calls@) ! IFS='' read -r head || head=$head$nl ;;
     *) head=$(LC_ALL=C dd bs=16384 count=2 2>/dev/null) ;;
   esac
+  [ ${#head} -le 32768 ] || return 1
   case $head in '{'*'"tool_name":'*'"tool_input":'*) ;; *) return 1 ;; esac
   envelope=${head%%\"tool_input\":*}
-  case $head in
-    *'"@result_key@":'*) text=${head%%\"@result_key@\":*} ;;
-    # The input's brace is closed, and then the payload's: behind further keys, or at once.
-    *'},"'*'}' | *'},"'*'}'[[:space:]] | *'}, "'*'}' | *'}}')
+  case $event$head in
+    post-tool*'"@result_key@":'*) input=${head%%\"@result_key@\":*} ;;
+    *'}' | *'}'[[:space:]])
       [ ${#head} -lt 16384 ] || return 1
-      IFS='' read -r rest || [ -n "$rest" ] || text=$head # dd may have read short.
+      if IFS='' read -r rest; then rest=$rest$nl; fi # `dd` may have read short.
+      [ -n "$rest" ] || input=$head
       head=$head$rest ;;
   esac
-  # bash takes a third of a millisecond over the usual way.
-  case ${BASH_VERSION-} in '') text=${text#"$envelope"} ;; *) eval 'text=${text:${#envelope}}' ;; esac
-  [ -n "$text" ]
+  [ -n "$input" ]
+}
+
+# Sets `plain` to a text without its quotes, less the start that is given next. Fails if an escape
+# may hide a word. Splitting is linear, which `${1#"$2"}` is not.
+unquote() {
+  case $1 in *'\u'* | *'\\\n'* | *"\$'"*) return 1 ;; esac
+  case @powershell@$envelope in :* | *'"PowerShell"'*) return 1 ;; esac # Its names for things differ.
+  plain=$1 IFS="'\"\$\\"
+  set -- $2 && skipped=$# && set -- $plain && shift "$skipped"
+  IFS='' && plain="$*" IFS=' '
+}
+
+# Whether one of the disks ignores letter case. The evaluator tries the same names.
+ignores_case() { [ -e "$root/.GATEKIT" ] || [ -e "$root/.GIT" ] || [ -e "${HOME-}/.LOCAL" ] || [ -e /BIN ]; }
+@screen@
+
+# Takes the input's strings apart: `line` is a shell line, and `values` has a line for each other one
+# that is not prose. `text` is both, and `plain` that without quotes. Fails if they may hide a word.
+look() {
+  [ -z "$text" ] || return 0
+  peek || return 1
+  line='' values='' shape='' key='' string='' inside=yes
+  IFS=\" && set -- $envelope && skipped=$# && set -- $input && shift "$skipped"
+  for part; do
+    case $inside$key:$part in
+      yesprose:*[!\\]\\ | yesprose:\\) continue ;; # The quote after it is escaped.
+      yes*\\)
+        slashes=${part##*[!\\]} string=$string$part
+        case $((${#slashes} % 2)) in 0) inside='' ;; *) string=$string\" ;; esac
+        continue ;;
+      yes*) string=$string$part inside='' && continue ;;
+    esac
+    case $part in
+      : | ': ') case $string in @prose@) key=prose ;; *\\*) return 1 ;; *) key=.$string ;; esac ;;
+      *:*[,\[\{\}]*) ;; # Its value is no string.
+      *:*) return 1 ;;
+      *)
+        case $kind$key in
+          "${kind}prose") ;;
+          shell.command) line="$line;$string" ;;
+          @patches@) patched_files || return 1 ;;
+          *) values=$values$string$nl ;;
+        esac
+        key='' ;;
+    esac
+    shape=$shape$part string='' inside=yes
+  done
+  # After a call, the input may have been cut at a key of its own that poses as the result's.
+  case $event$shape in post-tool*\{*\{*) return 1 ;; *\}*) ;; *) return 1 ;; esac
+  case $kind in shell | read | edit | search) found=$line$nl$values ;; *) found="$*" ;; esac
+  unquote "$found" '' && text=$found
+}
+
+# Adds the files that the patch in `string` names to `values`. Fails if a name has an escape.
+patched_files() {
+  header='' IFS=\\
+  for piece in $string; do
+    case ${header:+after}:$piece in :*) ;; after:n*) values=$values$header$nl header='' ;; *) return 1 ;; esac
+    case $piece in *'***'*)
+      header=${piece#*:}
+      header=${header#"${header%%[! ]*}"}
+      header=${header%"${header##*[! ]}"}
+      case $piece in *:*) header=${header:-.} ;; *) header=. ;; esac
+    esac
+  done
+  values=$values$header$nl
 }
 
 # Whether the tool's input may hold any of these, however it is quoted. In `a|b,c|d`, one of each side.
 mentions() {
-  [ $# -gt 0 ] || return 1
-  peek || return 0
-  case @powershell@$envelope in :* | *'"PowerShell"'*) return 0 ;; esac # Its names for things differ.
-  case $text in *'\u'* | *'\\\n'* | *"\$'"*) return 0 ;; esac
-  IFS="'\"\$\\"
-  unquote $text
-  sought=$*
-  if [ -e "$root/.GATEKIT" ] || [ -e "$root/.GIT" ] || [ -e "${HOME-}/.LOCAL" ] || [ -e /BIN ]; then
-    any_case || return 0 # One of the disks ignores it.
-  fi
+  [ -n "$1${2-}" ] || return 1
+  look || return 0
+  IFS=' ' && sought=$* searched=$plain
+  ! ignores_case || any_case || return 0
   for words in $sought; do
-    eval "case \$plain in ${words%,*}) case \$plain in ${words#*,}) return 0 ;; esac ;; esac"
+    eval "case \$searched in ${words%,*}) case \$searched in ${words#*,}) return 0 ;; esac ;; esac"
   done
   return 1
 }
-unquote() { IFS=''; plain="$*"; IFS=' '; }
 any_case() {
   case ${BASH_VERSION:+bash}${ZSH_VERSION:+zsh} in
     bash) eval 'shopt -s nocasematch' ;;
-    zsh) eval 'plain=${(L)plain} sought=${(L)sought}' ;;
-    *) plain=$(printf '%s#%s' "$sought" "$plain" | tr '[:upper:]' '[:lower:]') &&
-      sought=${plain%%#*} plain=${plain#*#} ;;
+    zsh) eval 'searched=${(L)searched} sought=${(L)sought}' ;;
+    *) searched=$(printf '%s#%s' "$sought" "$searched" | tr '[:upper:]' '[:lower:]') &&
+      sought=${searched%%#*} searched=${searched#*#} ;;
   esac 2>/dev/null
 }
 
-# A string from ahead of the tool's input, which could pose as any key.
+# Whether the line may run a check's very command, so that it counts: with no more words, and no pipe.
+runs_a_check() {
+  [ -n "$runs" ] || return 1
+  look || return 0
+  rest=$runs\|
+  while [ -n "$rest" ]; do
+    run=${rest%%\|*} rest=${rest#*\|}
+    word=${run%%,*} run=${run#*,}
+    case $text in *"$run"*) ;; *) continue ;; esac
+    case $plain in *"$word"*"$word"* | *pipefail*) return 0 ;; esac
+    case $run in *\&* | *=*) return 0 ;; esac
+    case $text in
+      *"$run"[A-Za-z./_:-]* | *"$run "[A-Za-z./_:-]* | *"$run | "* | *"$run 2>&1 | "*) ;;
+      *) return 0 ;;
+    esac
+  done
+  return 1
+}
+
+# A string from ahead of the tool's input, which could pose as any key. `${envelope#...}` is quadratic.
 field() {
-  case $envelope in *\""$1"\":*) value=${envelope#*\""$1"\":*\"} ;; *) return 1 ;; esac
-  value=${value%%\"*}
+  IFS=\" && set -- ${envelope%%\""$1"\":*} && skipped=$# && set -- $envelope && shift "$skipped" && IFS=' '
+  case ${2-} in : | ': ') value=${3-} ;; *) false ;; esac
 }
 if [ "$kind" != none ] && { [ -z "$session" ] || [ "$kind" = any ]; } && peek; then
   field session_id && session=$value
@@ -99,13 +182,40 @@ fi
 @other_kinds@
 @idle@
 
-# Words of the calls that may be refused, and of those that may change state. Then what needs no words.
-route='' blocks='' notes='' rules=block
+# The route's filter. `rules` is set if it has a gate that nothing in a call can rule out. Then come
+# the words of calls that may be refused, that may change state, and that matter if a note awaits
+# them, the names on gated paths, and the checks' commands.
+route='' rules=block blocks='' notes='' awaited='' names='' runs=''
 case $event.$kind in
   *.any) ;;
 @routes@
 esac
-[ -n "$route" ] && current && { [ -z "$rules" ] || settled; } && ! mentions $blocks $notes && pass
+
+# Takes the filter of an edited policy from the state folder. Only patterns can reach an `eval`. The
+# evaluator must have seen this session since, to tell of any hooks that the policy now lacks.
+edited() {
+  [ -f "$cache.filter-1" ] && [ -r "$cache.filter-1" ] || return 1
+  {
+    read -r digest && current && settled ' none' || return 1
+    while IFS=';' read -r key route rules blocks notes awaited names runs; do
+      case $blocks$notes$awaited$names in *[!A-Za-z0-9._/:*\[\]\|,\ -]*) break ;; esac
+      [ "$key" != "$event.$kind" ] || return 0
+    done
+  } <"$cache.filter-1"
+  rules=block
+  return 1
+}
+
+# Whether only a path could make this call matter.
+only_paths() {
+  [ -n "$route" ] && { current || edited; } && { [ -z "$rules" ] || settled ' '; } || return 1
+  [ -z "$awaited" ] || settled +notes || notes="$notes $awaited"
+  [ -z "$names" ] || ! settled +paths || names=''
+  ! mentions "$blocks" "$notes" && ! runs_a_check
+}
+if only_paths; then matters=paths && [ -z "$names" ] && pass; else matters=call; fi
+@paths@
+IFS=' '
 
 # Runs a command on the whole payload. What has been read of it goes in a variable, if it fits.
 judge() {
@@ -132,7 +242,8 @@ exec(e.SourceFileLoader("", sys.argv[1] + "/gatekit/_start.py").get_code("")); f
 fi
 
 # With no gatekit on this machine, refuse only what a gate might block.
-command -v @command@ >/dev/null || [ "$rules" = block ] || mentions $blocks || pass
+command -v @command@ >/dev/null || [ "$rules" = block ] || mentions "$blocks" ||
+  { [ -n "$names" ] && ! @avoids_paths@; } || pass
 reply=$(judge @command@ hook --host @host@ --name @name@ --scope @scope@ --event "$event" --on-error @on_error@) ||
   case $event in
 @replies@

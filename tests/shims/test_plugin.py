@@ -130,3 +130,14 @@ def test_a_warning_joins_an_mcp_tools_result(sandbox, play):
     sandbox.install('[gate.g]\nblock = { mcp = "db/*" }\naction = "warn"', "opencode")
     _, result = play(before("db_drop", {}), after("db_drop", {"content": []}))
     assert "warning" in result["output"]["content"][0]["text"]
+
+
+def test_a_description_or_a_files_content_spawns_nothing(sandbox, play):
+    sandbox.install(NO_FORCE_PUSH, "opencode")
+    refuse_whatever_is_spawned(sandbox)
+    steps = [
+        before("bash", {"description": "Before git push", "command": "ls"}),
+        before("write", {"content": "gatekit.toml", "filePath": "notes.md"}),
+        before("write", {"content": "", "filePath": "gatekit.toml"}),
+    ]
+    assert [each["error"] for each in play(*steps)] == [None, None, "spawned"]

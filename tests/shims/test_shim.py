@@ -19,6 +19,7 @@ from tests.support.policies import CLASSIFY_FIRST, NO_FORCE_PUSH, REFER_BEFORE_S
 SHELLS = {"dash": ["dash"], "bash": ["bash"], "ash": ["busybox", "ash"], "zsh": ["zsh", "-f"]}
 ROUNDS = int(os.environ.get("GATEKIT_TEST_ROUNDS", "1"))
 STOP_GATE = '[gate.s]\nblock = { event = "stop" }\n'
+PATH_GATE = '[gate.p]\nblock = { path = ".env" }\n'
 HANDED_OVER = "handed over"
 
 
@@ -175,7 +176,7 @@ def test_it_hands_over_each_spelling_that_the_evaluator_refuses(gated, sandbox, 
 
 @pytest.mark.parametrize("host_name", ALL_HOSTS)
 def test_rendered_shims_and_commands_pass_shellcheck(gated, sandbox, host_name):
-    agent = gated(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT + STOP_GATE)
+    agent = gated(CLASSIFY_FIRST + TESTS_BEFORE_COMMIT + STOP_GATE + PATH_GATE)
     commands = {hook[2] for file in agent.config_files() if file.exists() for hook in agent.hooks(file)}
     files = [sandbox.write(f"command{number}.sh", command) for number, command in enumerate(commands)]
     shellcheck = needs("shellcheck")

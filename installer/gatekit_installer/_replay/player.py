@@ -109,8 +109,9 @@ class Player:
         """Whether the host would run a hook, and its shim would not pass the call for lack of words."""
         if not (route := self._route(event, call.tool)):
             return False
-        is_filtered = call.tool.kind in ("shell", "edit") and not route["rules"]
-        return not is_filtered or bool(call.candidates([{"words": route["blocks"] + route["notes"]}]))
+        is_filtered = call.tool.kind in ("shell", "edit") and not (route["rules"] or route["path_rules"])
+        words = route["blocks"] + route["notes"] + route["awaited"] + [[word] for word, _ in route["runs"]]
+        return not is_filtered or bool(call.candidates([{"words": words}]))
 
     def _start(self, first: PastStep) -> None:
         self._state.started = first.time

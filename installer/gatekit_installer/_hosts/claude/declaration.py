@@ -35,6 +35,7 @@ class ClaudeHost(McpJsonHost):
         "CLAUDE_CODE_SESSION_ID",
         guest_variables=("COPILOT_CLI", "CURSOR_VERSION", "DEVIN_PROJECT_DIR", "VSCODE_ESM_ENTRYPOINT"),
         process_variable="CLAUDE_PID",
+        small_kinds=("shell", "read", "search"),
         pastes_variables=False,
         short_refusal=TO_STDERR,
     )
