@@ -5,7 +5,7 @@ from gatekit._engine.check_status import committed_target, folders_of, has_pass,
 from gatekit._engine.context import Context, Decision, LogEntry
 from gatekit._engine.earlier_commands import EarlierCommands
 from gatekit._engine.matching import ParsedCall
-from gatekit._engine.own_runs import spelled_out_runs
+from gatekit._engine.own_runs import OwnRun, spelled_out_runs
 from gatekit._model.events import FAILED, SUCCEEDED
 from gatekit._model.git import COMMIT, PUSH
 from gatekit._model.state import RunningCall
@@ -20,7 +20,7 @@ COMMITTED_UNCHECKED = "unchecked"  # In the log.
 
 def note_before_call(context: Context, call: ParsedCall, notes: RunningCall) -> None:
     """Note the content that the line's checks start on, and HEAD if a commit may take in unseen changes."""
-    for run in spelled_out_runs(context, call):
+    for run in filter(_can_count, spelled_out_runs(context, call)):
         for target in targets_in(run.check, run.worktree, context.env, run.folders):
             notes.fingerprints[target.slot] = target.fingerprint
     for commit in call.find([{"git": [COMMIT]}], surely=True) if _commit_gates(context) else ():
@@ -44,6 +44,16 @@ def record_after_call(context: Context, call: ParsedCall, notes: RunningCall, de
                         text = check_messages.committed_unchecked(target, context.policy["command"])
                         decision.answer.context.append(text)
                         decision.log.append(LogEntry(COMMITTED_UNCHECKED, gate["name"], target.label))
+
+
+def _can_count(run: OwnRun) -> bool:
+    """Whether the line's exit status could prove a pass or a failure. A piped run's proves neither."""
+    commands = run.commands
+    return (
+        run.is_whole_line
+        or not any(each.doubt for each in commands)
+        or any(each.decisive for each in commands)
+    )
 
 
 def _commit_gates(context: Context) -> "list[Gate]":

@@ -71,12 +71,19 @@ def _add_filter(route: "Route", kind: str, rule: tuple[str, str], matcher: "Matc
         _extend(route["runs"], [(words[0][0], matcher["command"][0][0])])
     elif words:
         _extend(route["blocks" if role == "block" else "awaited" if role == "awaited" else "notes"], words)
-    # Only a built-in codec is known to take its paths from the payload as they are written there.
-    elif role == "block" and codec.host in CODECS and (names := names_in(matcher.get("path", []))):
+    elif role == "block" and (names := _names(matcher, kind, codec)):
         _extend(route["path_rules"], [rule])
         _extend(route["names"], names)
     else:
         _extend(route["rules"], [rule])
+
+
+def _names(matcher: "Matcher", kind: str, codec: Codec) -> list[str]:
+    """Return the texts of which a matching call's path holds one, if there are any."""
+    # Beside `adds`, a commit matches whatever it names. A plugged-in codec may make its paths from anything.
+    if (kind == "shell" and reads_content(matcher)) or codec.host not in CODECS:
+        return []
+    return names_in(matcher.get("path", []))
 
 
 def _with_a_cd(matcher: "Matcher") -> "list[Matcher]":

@@ -11,7 +11,7 @@ _PROSE = (
 
 def prose_keys(codec: Codec) -> tuple[str, ...]:
     """Return the keys whose text is neither a command nor a path. A plugged-in codec might read any."""
-    return _PROSE if codec.host in CODECS else ()
+    return (*_PROSE, codec.call_key) if codec.host in CODECS else ()
 
 
 def patch_keys(codec: Codec) -> list[str]:

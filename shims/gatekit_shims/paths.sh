@@ -9,6 +9,7 @@ avoids_paths() {
   case $head in '{"timestamp":'* | *copilot-chat* | *'"text_input":'* | *'"bytes_input":'*) return 1 ;; esac
   case $values in *\\*) return 1 ;; esac
   eval "ungated() { case /\$1/ in $names | */../* | *[!\\ -~]*) false ;; esac; }"
+  # `odd`: the line has quoting. `wild`: it has wildcards. `copies`: it may copy a file into a folder.
   value=@start@ words='' odd='' wild='' copies='' scanned=$nl steps=0
   field cwd
   case $value in /*) folders=$value$nl ;; *) return 1 ;; esac
@@ -16,15 +17,20 @@ avoids_paths() {
   case $kind$value$values in shell*[*?\[]*) return 1 ;; esac # They would be expanded with each path.
   ungated "$value" && resolves "$value" || return 1
   IFS=$nl
-  for word in $values; do add_word "$word" || return 1; done
+  for word in $values; do
+    case $word in "$value"/*) word=.${word#"$value"} ;; esac # That much has been followed.
+    add_word "$word" || return 1
+  done
   [ "$kind" != shell ] || add_line || return 1
 
-  # A folder that ends in a slash is one that a word's start may stand for, so its ends are tried too.
+  # `folders` grows on the way. A word's ends are tried too in one that `odd_names` has marked with a
+  # final slash, as its start may be a part of that name. So are they for a copy, which keeps its name.
   ahead=$folders is_first=yes
   while [ -n "$ahead" ]; do
     folder=${ahead%%"$nl"*} ahead=${ahead#*"$nl"} IFS=$nl
     odd_names "${folder%/}" || return 1
     for word in $words; do
+      case $word in *[/*?\[]*) ;; *) [ -d "$folder/$word" ] || [ -L "$folder/$word" ] || continue ;; esac
       case $is_first:$word in yes:/*) follow '' "$word" ;; :/*) ;; *) follow "${folder%/}" "$word" ;; esac ||
         return 1
       while case $copies$folder:$word in yes*:*/?* | */:*/?*) word=${word#*/} ;; *) false ;; esac; do
@@ -37,6 +43,7 @@ avoids_paths() {
 
 # Adds all that a program could take for a path in the shell line.
 add_line() {
+  # `echo` may make a line break of `\n`, and braces make words that the line does not spell.
   case $line in *\\\\[n\'\\]* | *'**'* | *\{*,*\}*) return 1 ;; esac
   case $line in *[\'\$?]* | *'\"'* | *"\\\\"*) odd=yes ;; esac
   case $line in *[*?\[\(]*) wild=yes ;; esac
@@ -53,6 +60,7 @@ add_line() {
   IFS="'\"\$"
   set -- $bare
   IFS='' && bare="$*"
+  # A word may go on after a folder's variable or after `$(pwd)`.
   case $bare in *'{HOME}'* | *'{PWD}'* | *\)[A-Za-z0-9/]*) return 1 ;; esac
   IFS=' ;&|()<>`'
   for word in $bare; do
@@ -70,12 +78,13 @@ add_line() {
       [ -z "$word" ] || add_word "${word}[" || return 1
     done
   esac
-  # What is removed takes its content along. A copy lands in a folder, under its own last name.
+  # What is removed takes its content along, and patches and PowerShell have a syntax of their own.
   case $nl$words in @opaque@) return 1 ;; esac
   case $nl$words in @copiers@) [ -z "$wild" ] && copies=yes || return 1 ;; esac
-  case $nl$words in *"${nl}cd$nl"*) add_word '~' ;; esac
+  case $nl$words in *"${nl}cd$nl"*) add_word '~' ;; esac # It may have no argument.
 }
 
+# Adds a word to `words`, also as it is with `~`, `$HOME` or `$PWD` filled in.
 add_word() {
   case $nl$nl$words in *"$nl$1$nl"*) return 0 ;; esac
   ungated "$1" || return 1

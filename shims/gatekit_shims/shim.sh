@@ -196,7 +196,7 @@ esac
 edited() {
   [ -f "$cache.filter-1" ] && [ -r "$cache.filter-1" ] || return 1
   {
-    read -r digest && current && settled ' none' || return 1
+    read -r digest && current && settled ' none' || return 1 # No mark ends so.
     while IFS=';' read -r key route rules blocks notes awaited names runs; do
       case $blocks$notes$awaited$names in *[!A-Za-z0-9._/:*\[\]\|,\ -]*) break ;; esac
       [ "$key" != "$event.$kind" ] || return 0

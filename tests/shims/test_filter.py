@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from gatekit import evaluate
 from tests.shims.test_shim import HANDED_OVER, shell, spy_on_interpreter  # noqa: F401
 from tests.support.agent import AGENTS, ALL_HOSTS, encode
 from tests.support.policies import NO_FORCE_PUSH
@@ -92,13 +93,19 @@ def test_a_shell_call_or_a_read_starts_no_other_process(on_shell, sandbox):
 
 
 @pytest.mark.parametrize("host_name", ["claude"])
-def test_only_a_run_that_can_count_for_a_check_starts_python(on_shell, sandbox):
+def test_only_a_run_that_can_count_for_a_check_starts_python(on_shell, sandbox, monkeypatch):
     agent = on_shell(CHECKED)
     spy_on_interpreter(sandbox)
     idle = ("pytest", "pytest -q tests/a.py", "pytest -qq", "pytest -q | tail", "pytest -q 2>&1 | tail -5")
     counting = ("pytest -q", "cd . && pytest -q && true", "pytest -q 2>&1", "pytest -q || exit 1")
     counting += ("set -o pipefail; pytest -q | tail", "echo pytest -q a; pytest  -q", "pytest -q\nls")
     assert [line for line in idle + counting if is_passed(agent.attempt(line))] == [*idle]
+    monkeypatch.setenv("HOME", str(sandbox.home))
+    for line in (*idle, counting[0]):
+        payload = agent.payload(agent.pre_capture, **agent.shell_call(line))
+        evaluate(encode(payload), host="claude", cwd=sandbox.project)
+        (state,) = sandbox.state.glob(f"sessions/*/*{agent.session}.json")
+        assert bool(json.loads(state.read_bytes())["running"]) == (line not in idle), line
 
 
 @pytest.mark.parametrize("host_name", ["claude", "codex"])

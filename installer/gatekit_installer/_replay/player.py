@@ -106,12 +106,15 @@ class Player:
         return routes.get(f"{event}.{call.kind}") or routes.get(f"{event}.other")
 
     def _is_judged(self, event: str, call: ParsedCall) -> bool:
-        """Whether the host would run a hook, and its shim would not pass the call for lack of words."""
+        """Whether the host would run a hook, and the call has the words or paths that its shim looks for."""
         if not (route := self._route(event, call.tool)):
             return False
-        is_filtered = call.tool.kind in ("shell", "edit") and not (route["rules"] or route["path_rules"])
+        if route["rules"] or (route["names"] and _may_name(call, route["names"])):
+            return True
         words = route["blocks"] + route["notes"] + route["awaited"] + [[word] for word, _ in route["runs"]]
-        return not is_filtered or bool(call.candidates([{"words": words}]))
+        return bool(words) and (
+            call.tool.kind not in ("shell", "edit") or bool(call.candidates([{"words": words}]))
+        )
 
     def _start(self, first: PastStep) -> None:
         self._state.started = first.time
@@ -195,6 +198,17 @@ class Player:
         after.state, after.event = self._state, copy.copy(step.event)
         after.event.kind, self._env.last_outcome = POST_TOOL, step.outcome
         self._record(after, Decision(self._state.copy()))
+
+
+def _may_name(call: ParsedCall, names: list[str]) -> bool:
+    """Whether a call may touch a path that holds one of a route's `names`."""
+    try:
+        operations = call.operations()
+    except CannotJudgeError:
+        return True
+    paths = f"{'/'.join(path for each in operations for path in each.paths)}/".lower()
+    is_unsure = not paths.isascii() or any(each.removes for each in operations)
+    return is_unsure or any(name.lower() in paths for name in names)
 
 
 def _lifting(context: Context, gates: list[str]) -> Context:
