@@ -5,7 +5,6 @@ import shlex
 from gatekit._facade.events import PRE_TOOL, Codec, codec_for
 from gatekit._facade.policy import (
     COPIERS,
-    PATCHERS,
     POWERSHELLS,
     REMOVE,
     Policy,
@@ -131,7 +130,7 @@ def _path_filter(install: Install) -> str:
     removers = {"rm", *(name.split()[-1] for name, kinds in COPIERS.items() if kinds == REMOVE)}
     copiers = {name for name, kinds in COPIERS.items() if kinds != REMOVE}
     values = {
-        "opaque": _programs({*removers, *PATCHERS, *(name.partition("-")[0] for name in POWERSHELLS)}),
+        "opaque": _programs({*removers, *(name.partition("-")[0] for name in POWERSHELLS)}),
         "copiers": _programs(copiers),
         "start": "''" if install.scope == "user" else "$root",  # There the root is not the evaluator's.
     }

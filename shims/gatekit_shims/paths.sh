@@ -1,5 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2086,SC2154 # A part of shim.sh, for a policy with `path` gates.
 
+# Whether the call surely names no gated path.
+#
 # A path can be gated only if it has one of `names`, as written or once links and wildcards are
 # resolved. A shell line is not parsed: each word is tried as a path, from each folder that it names.
 # Every function below fails where it cannot rule a gated path out.
@@ -14,7 +16,7 @@ avoids_paths() {
   field cwd
   case $value in /*) folders=$value$nl ;; *) return 1 ;; esac
   case $value in *\\*) return 1 ;; esac
-  case $kind$value$values in shell*[*?\[]*) return 1 ;; esac # They would be expanded with each path.
+  case $kind$value$values$HOME in shell*[*?\[]*) return 1 ;; esac # They would be expanded with each path.
   ungated "$value" && resolves "$value" || return 1
   IFS=$nl
   for word in $values; do
@@ -31,8 +33,11 @@ avoids_paths() {
     odd_names "${folder%/}" || return 1
     for word in $words; do
       case $word in *[/*?\[]*) ;; *) [ -d "$folder/$word" ] || [ -L "$folder/$word" ] || continue ;; esac
-      case $is_first:$word in yes:/*) follow '' "$word" ;; :/*) ;; *) follow "${folder%/}" "$word" ;; esac ||
-        return 1
+      case $is_first:$word in
+        yes:/*) odd_names '' && follow '' "$word" ;;
+        :/*) ;;
+        *) follow "${folder%/}" "$word" ;;
+      esac || return 1
       while case $copies$folder:$word in yes*:*/?* | */:*/?*) word=${word#*/} ;; *) false ;; esac; do
         follow "${folder%/}" "$word" || return 1
       done
@@ -43,7 +48,7 @@ avoids_paths() {
 
 # Adds all that a program could take for a path in the shell line.
 add_line() {
-  # `echo` may make a line break of `\n`, and braces make words that the line does not spell.
+  # `echo` may make a line break of `\n`, a patch has a syntax of its own, and braces make new words.
   case $line in *\\\\[n\'\\]* | *'**'* | *\{*,*\}*) return 1 ;; esac
   case $line in *[\'\$?]* | *'\"'* | *"\\\\"*) odd=yes ;; esac
   case $line in *[*?\[\(]*) wild=yes ;; esac
@@ -78,9 +83,10 @@ add_line() {
       [ -z "$word" ] || add_word "${word}[" || return 1
     done
   esac
-  # What is removed takes its content along, and patches and PowerShell have a syntax of their own.
+  # What is removed takes its content along, and PowerShell has a syntax of its own.
   case $nl$words in @opaque@) return 1 ;; esac
-  case $nl$words in @copiers@) [ -z "$wild" ] && copies=yes || return 1 ;; esac
+  case $nl$words in @copiers@) copies=yes ;; esac
+  [ -z "$copies" ] || [ -z "$wild" ] || return 1
   case $nl$words in *"${nl}cd$nl"*) add_word '~' ;; esac # It may have no argument.
 }
 

@@ -8,7 +8,7 @@ from gatekit import evaluate
 from gatekit._codecs import codec_for
 from tests.shims.test_plugin import before, play  # noqa: F401
 from tests.shims.test_shim import HANDED_OVER, ROUNDS, SHELLS, needs, replace_interpreter, spy_on_interpreter
-from tests.support.agent import ALL_HOSTS, encode
+from tests.support.agent import AGENTS, ALL_HOSTS, encode
 from tests.support.disks import disk_that_ignores
 
 POLICY = """protect = false
@@ -46,8 +46,8 @@ GATED = (
     *("rm -r lib", "rm -rf ~", "mv lib old", "git rm -r .", "cp src/app.py out/", "cp src/a* out/"),
     *("grep -rfdeep/link", "grep --file=deep/link", "dd if=deep/link", "cat 'spaced/my link'"),
     *(r"cat spaced/my\ link", "cat 'nest/a b/hop'", "cd 'nest/a b' && cat hop", "cat 'nest/a '*/hop"),
-    *('cat "it\'s/way"', r"echo 'true\ncat deep/link' | sh", "pwsh -c 'gc deep\\link'"),
-    "apply_patch <<E\n*** Add File:deep/gone\nE",
+    *('cat "it\'s/way"', r"echo 'cat deep/link\ntrue' | sh", "pwsh -c 'gc deep\\link'"),
+    *("cat 'dee[p ]/link'", "cat spa*'/my link'", "apply_patch <<E\n*** Add File:deep/gone\nE"),
 )
 UNRELATED = (
     *("ls -la src", "git log --oneline main..HEAD | head -5", "cd src && cat app.py", "wc -l src/*.py"),
@@ -173,6 +173,18 @@ def test_a_disk_that_ignores_case_hides_nothing(spied, sandbox, tmp_path):
         for path in (".ENV", ".Env.new", "A LINK"):
             for call in (spied.shell_call(f"cat '{folder}/{path}'"), spied.read_call(folder / path)):
                 assert verdicts(spied, call) == (True, False), call
+
+
+def test_a_users_gate_goes_by_the_repository_wherever_the_host_starts(sandbox, disk):
+    sandbox.init_git()
+    sandbox.install(POLICY, "claude", "--scope", "user", "--policy", "gatekit.toml")
+    agent = AGENTS["claude"](sandbox, launch=sandbox.project / "lib")
+    assert agent.attempt("cat generated/a.py").refused
+    payload = agent.payload(agent.pre_capture, **agent.shell_call("cat deep/link"))
+    del payload["cwd"]
+    assert agent.fire(payload).refused
+    spy_on_interpreter(sandbox)
+    assert agent.attempt("cat other.py").silent
 
 
 def test_opencodes_plugin_passes_no_gated_path(sandbox, disk, play):  # noqa: F811
