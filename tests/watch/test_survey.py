@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from gatekit._watch import index_file
 from gatekit._watch.survey import Survey
 from tests.watch.support import fingerprint, shell
 
@@ -62,3 +63,11 @@ def test_commits_are_asked_about_once(repo, asked):
         committed = history.fingerprint(history.resolve("HEAD"), globs, "")
     assert asked() == ["ls-tree", "rev-parse"]
     assert committed == fingerprint(repo, "*.md")
+
+
+@pytest.mark.parametrize("globs", [["src/**"], ["*.py", "README.md"], ["**", "!deep", "b.py"]])
+def test_a_pass_outlasts_the_growth_of_the_index(repo, monkeypatch, globs):
+    shell(repo, "echo new > src/new.py; rm src/a.py; chmod +x src/deep/b.py; git add src/deep")
+    in_a_short_one = fingerprint(repo, *globs)
+    monkeypatch.setattr(index_file, "_SHORT_BYTES", 0)
+    assert fingerprint(repo, *globs) == in_a_short_one
