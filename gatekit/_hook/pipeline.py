@@ -13,6 +13,7 @@ from gatekit._store.sessions import Session, session_path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._hook.call_handlers import CallHandlers
+    from gatekit._model.checks import CheckTarget
     from gatekit._model.policy import Policy
 
 _MOST_HELD = 16
@@ -129,11 +130,14 @@ class Pipeline:
 
     def _keep_check_results(self) -> None:
         for target, has_passed in self.decision.results:
-            from gatekit._store.passes import Passes
-
-            Passes(target.worktree).record(target, has_passed=has_passed)
+            self._record_result(target, has_passed=has_passed)
             what = "check passed" if has_passed else "check failed"
             self.decision.log.append(LogEntry(what, detail=f"{target.label}, run by the agent"))
+
+    def _record_result(self, target: "CheckTarget", *, has_passed: bool) -> None:
+        from gatekit._store.passes import Passes
+
+        Passes(target.worktree).record(target, has_passed=has_passed)
 
     def _save(self) -> bool:
         state = self.session.state

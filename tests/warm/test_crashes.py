@@ -11,7 +11,7 @@ import pytest
 from gatekit._system import daemon
 from tests.stress.support import STOP_GATE, install, under
 from tests.support.agent import Claude
-from tests.support.policies import DEMO_SERVER, NO_FORCE_PUSH
+from tests.support.policies import CHECKS_BEFORE_COMMIT, DEMO_SERVER, NO_FORCE_PUSH
 from tests.support.warm import await_worker, wait_until
 
 TWO_USES = '[gate.g]\nblock = { command = "deploy" }\nuntil = { mcp = "demo/lookup" }\nuses = 2\n'
@@ -73,9 +73,25 @@ def a_refusal_with_held_text(sandbox):
     return agent, lambda: agent.attempt("git push -f")
 
 
+def a_check_run_by_the_agent(sandbox):
+    sandbox.python_project()
+    agent = install(sandbox, CHECKS_BEFORE_COMMIT)
+    agent.before(call := agent.shell_call("suite"))
+    return agent, lambda: (
+        agent.shell_ended(call, 0),
+        len([*sandbox.state.glob("checks/passes/" + "?" * 32)]),
+    )
+
+
 @pytest.mark.parametrize(
     ("scene", "signal"),
-    [(a_stop, "SIGKILL"), (a_stop, "SIGSTOP"), (a_use, "SIGKILL"), (a_refusal_with_held_text, "SIGKILL")],
+    [
+        (a_stop, "SIGKILL"),
+        (a_stop, "SIGSTOP"),
+        (a_use, "SIGKILL"),
+        (a_check_run_by_the_agent, "SIGKILL"),
+        (a_refusal_with_held_text, "SIGKILL"),
+    ],
 )
 def test_at_every_step(sandbox, scene, signal):
     agent, event = scene(sandbox)
@@ -91,6 +107,7 @@ def test_at_every_step(sandbox, scene, signal):
     for step in itertools.count(1):
         file.write_bytes(start)
         log.write_text("")
+        shutil.rmtree(sandbox.state / "checks", ignore_errors=True)
         note = arm(sandbox, signal, f"len(calls) == {step}")
         assert (event(), stored(sandbox)) == expected, struck
         if not note.exists():
@@ -133,3 +150,21 @@ def test_a_worker_that_cannot_be_ended_does_not_apply_what_was_withdrawn(sandbox
     wait_until(lambda: not [*sandbox.state.glob("warm/**/0")])
     assert [agent.stop().refused for _ in range(3)] == [True, True, False]
     assert sandbox.answers() == 3
+
+
+def test_a_late_worker_that_has_gone_on_to_other_requests_applies_nothing_twice(sandbox):
+    agent = install(sandbox, f"{DEMO_SERVER}{STOP_GATE}max_blocks = 3")
+    pause = (
+        "ended=$?; [ $ended = 0 ] || { : >~/late; until [ -e ~/go ]; do sleep 0.05; done; }; case $ended in"
+    )
+    sandbox.edit_client("case $? in", pause)
+    arm(sandbox, "SIGSTOP", 'name == "utime" and calls.count(name) == 1')
+    worker = await_worker(sandbox)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(agent.stop)
+        wait_until((sandbox.home / "late").exists)
+        worker.resume()
+        assert agent.stop().refused
+        (sandbox.home / "go").touch()
+        assert first.result().refused
+    assert [agent.stop().refused for _ in range(2)] == [True, False]

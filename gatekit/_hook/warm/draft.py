@@ -4,10 +4,12 @@ from gatekit._codecs import Codec
 from gatekit._engine.context import ERROR
 from gatekit._hook.pipeline import Pipeline
 from gatekit._hook.respond import respond
+from gatekit._model.checks import CheckTarget
 from gatekit._model.events import POST_TOOL, SESSION_START, HookEvent
 from gatekit._model.policy import Policy
 from gatekit._store import log
 from gatekit._store.install import Install
+from gatekit._store.passes import Passes
 from gatekit._store.sessions import Session
 from gatekit._system import deadline
 
@@ -22,7 +24,10 @@ class Declined(BaseException):
 class DraftSession(Session):
     """A session that stays locked from its first use until `close`, and is written only by `commit`."""
 
-    _is_loaded, _for_shim = False, ""
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.results: list[tuple[CheckTarget, bool]] = []  # Of the checks that the agent has run.
+        self._is_loaded, self._for_shim = False, ""
 
     def __enter__(self) -> Session:
         if not self._is_loaded:
@@ -44,14 +49,16 @@ class DraftSession(Session):
         return True
 
     def mark_if_changed(self, worker: str, count: int) -> str:
-        """Note in a changed state which request has changed it. Only a worker's last one can be in doubt."""
-        if self._is_stored(self._encode(self._for_shim)):
+        """Note in a changed state which request has changed it, in place of this worker's earlier one."""
+        if not self.results and self._is_stored(self._encode(self._for_shim)):
             return ""
         others = [each for each in self.state.applied if not each.startswith(f"{worker} ")]
         self.state.applied = [*others, f"{worker} {count}"][-_MARKS_KEPT:]
         return self.state.applied[-1]
 
     def commit(self) -> None:
+        for target, has_passed in self.results:  # Ahead of the mark: recording one again does no harm.
+            Passes(target.worktree).record(target, has_passed=has_passed)
         self._write(self._for_shim)
 
     def close(self) -> None:
@@ -59,6 +66,8 @@ class DraftSession(Session):
 
 
 class DraftPipeline(Pipeline):
+    session: DraftSession
+
     def run(self, policy_problem: str) -> None:
         kind = self.event.kind
         may_follow_call = kind == POST_TOOL or not self.codec.awaits_post_hooks
@@ -75,8 +84,11 @@ class DraftPipeline(Pipeline):
 
     def _decide(self) -> None:
         super()._decide()
-        if not self.decision.is_final or self.decision.results:
+        if not self.decision.is_final:
             raise Declined
+
+    def _record_result(self, target: CheckTarget, *, has_passed: bool) -> None:
+        self.session.results.append((target, has_passed))
 
 
 class DraftReply:

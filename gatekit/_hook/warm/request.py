@@ -32,6 +32,12 @@ class WorkerOutcome:
         self.reply, self.log, self.session = reply, log, session
         self.mark = mark  # It is saved along with the state. Empty if the state stays as it is.
 
+    def is_saved(self, marks: list[str]) -> bool:
+        """Whether a state with these marks has had the change. A mark is a worker's name and a count."""
+        worker, _, count = self.mark.partition(" ")
+        counts = [each.removeprefix(f"{worker} ") for each in marks if each.startswith(f"{worker} ")]
+        return not self.mark or any(int(each) >= int(count) for each in counts)
+
     def encode(self) -> bytes:
         return json.dumps(vars(self)) + b"\0"
 

@@ -41,7 +41,7 @@ def settle_request(install: Install, progress: str, event: str) -> bytes | None:
 
 def _finish(outcome: WorkerOutcome) -> bytes | None:
     with Session(outcome.session) as session:  # The worker holds this lock until it has written all.
-        if outcome.mark and outcome.mark not in session.state.applied:
+        if not outcome.is_saved(session.state.applied):
             return None
         if not log.has(lines := outcome.log.encode()):
             log.write(lines)

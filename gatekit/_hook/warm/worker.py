@@ -64,7 +64,7 @@ class Worker:
                 raise Declined
             draft.judge(install_for_shim(request.arguments[1:]), request.payload, request.arguments[0])
             self._commit(draft, file, len(data))
-        except (Declined, OSError):
+        except Declined:
             return _DECLINED
         finally:
             if draft.session:
@@ -72,7 +72,10 @@ class Worker:
         return b"+%s\n" % draft.reply.replace(b"\\", b"\\\\").replace(b"\n", b"\\n")
 
     def _commit(self, draft: DraftReply, file: str, request_size: int) -> None:
-        """Say what is about to be done, and then do it, unless the caller has given up meanwhile."""
+        """Say what is about to be done, and then do it, unless the caller has given up meanwhile.
+
+        A failure to write ends the worker, so a later mark of ours proves that all earlier ones were saved.
+        """
         if not (session := draft.session):
             return
         self._count += 1
