@@ -53,6 +53,14 @@ def test_a_worker_that_is_gone_or_stuck_is_replaced(sandbox, agent, number):
     assert sandbox.answers() == 1
 
 
+def test_a_dead_worker_costs_no_wait(sandbox, agent):
+    sandbox.edit_client("-t 2", "-t 600")
+    sandbox.edit_client("sleep 2", "sleep 600")
+    sandbox.edit_client("[ ! -e /proc/self/ns/mnt ]", "true")  # As on macOS.
+    await_worker(sandbox).kill()
+    assert agent.attempt(FORCE).refused
+
+
 def test_payloads_of_any_size_and_shape_get_their_verdict(sandbox, agent):
     for padding in (0, 5000, 16_000, 70_000, 120_000):
         payload = agent.payload(agent.pre_capture, **agent.shell_call(f"echo {'x' * padding}; {FORCE}"))

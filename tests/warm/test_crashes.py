@@ -15,7 +15,7 @@ from tests.support.policies import CHECKS_BEFORE_COMMIT, DEMO_SERVER, NO_FORCE_P
 from tests.support.warm import await_worker, wait_until
 
 TWO_USES = '[gate.g]\nblock = { command = "deploy" }\nuntil = { mcp = "demo/lookup" }\nuses = 2\n'
-COLD = ("env", "GIT_CONFIG_COUNT=0")
+COLD = ("env", "GIT_CONFIG_KEY_4=unused")
 
 # The worker signals itself ahead of its Nth call that locks, writes or closes, counting from the first lock.
 STRIKE = """
@@ -97,6 +97,7 @@ def test_at_every_step(sandbox, scene, signal):
     agent, event = scene(sandbox)
     if signal == "SIGSTOP":
         sandbox.edit_client("-t 2", "-t 0.5")
+        sandbox.edit_client("sleep 2", "sleep 0.5")
     (file,) = sandbox.state.glob("sessions/*/*.json")
     (log := sandbox.state / "log.jsonl").write_text("")
     start, before = file.read_bytes(), stored(sandbox)
@@ -120,6 +121,7 @@ def test_at_every_step(sandbox, scene, signal):
 def test_a_hook_that_waits_for_a_stopped_workers_lock_ends_it(sandbox, when):
     """And it changes the state before the worker's own caller gets to look."""
     agent = install(sandbox, f"{DEMO_SERVER}{STOP_GATE}max_blocks = 3")
+    agent.shell_command = ["bash"]
     sandbox.edit_client("-t 2", "-t 60")
     sandbox.edit_client("case $? in", "ended=$?; until [ -e ~/go ]; do sleep 0.05; done; case $ended in")
     note = arm(sandbox, "SIGSTOP", when)
@@ -154,6 +156,7 @@ def test_a_worker_that_cannot_be_ended_does_not_apply_what_was_withdrawn(sandbox
 
 def test_a_late_worker_that_has_gone_on_to_other_requests_applies_nothing_twice(sandbox):
     agent = install(sandbox, f"{DEMO_SERVER}{STOP_GATE}max_blocks = 3")
+    agent.shell_command = ["bash"]
     pause = (
         "ended=$?; [ $ended = 0 ] || { : >~/late; until [ -e ~/go ]; do sleep 0.05; done; }; case $ended in"
     )

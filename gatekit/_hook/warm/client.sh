@@ -28,11 +28,11 @@ warm_ask() {
   [ -n "$warm_slot" ] || return
   warm_file=$warm_folder/$warm_slot
   # A pipe that is opened both ways first cannot block. With no worker, reading it then ends at once.
-  warm_send "$@" 4<>"$warm_file.reply" 3<"$warm_file.reply" 4>&- 4>>"$warm_file" 5<"$warm_file"
+  warm_send "$@" 8<>"$warm_file.reply" 3<"$warm_file.reply" 4>>"$warm_file" 5<"$warm_file"
 }
 
 warm_send() {
-  exec 6>&4 7<&5 # For the cold path.
+  exec 8>&- 6>&4 7<&5 # The last two are for the cold path.
   GATEKIT_WARM=$warm_pid
   trap '' XFSZ # Or a limit on the size of files would end this shell, and with it the gate.
   printf '%s\0' "$python" "$library" "$dependencies" "$@" "$head" @variables@ >&4 &&
@@ -58,8 +58,8 @@ warm_read_without_timeout() {
   return $warm_status
 }
 
-# `verify --live` leaves notes, and git's numbered variables cannot be passed on.
-if [ "$1" != session-end ] && [ -z "${GATEKIT_LIVE_CHECK-}${GIT_CONFIG_COUNT-}" ] && [ -x @sleep@ ]; then
+# `verify --live` leaves notes, and only four of git's numbered settings are passed on.
+if [ "$1" != session-end ] && [ -z "${GATEKIT_LIVE_CHECK-}${GIT_CONFIG_KEY_4-}" ] && [ -x @sleep@ ]; then
   export GATEKIT_WARM=unasked
   [ "$1" = session-start ] || warm_ask "$@" 2>/dev/null
 fi

@@ -9,6 +9,8 @@ from gatekit._text import json
 VARIABLES = (
     *("HOME", "PATH", "TMPDIR", "XDG_CONFIG_HOME", "DEVELOPER_DIR", "LD_LIBRARY_PATH", "SUDO_UID", "EMAIL"),
     *("GIT_ATTR_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_EXEC_PATH"),
+    "GIT_CONFIG_COUNT",  # Copilot CLI sets it.
+    *(f"GIT_CONFIG_{part}_{number}" for number in range(4) for part in ("KEY", "VALUE")),
     *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CONFIG_DIR", "DEVIN_PROJECT_DIR", "PSModulePath"),
 )
 WITHDRAWAL = b"withdrawn\0"
