@@ -45,7 +45,7 @@ def render_shim(install: Install, policy: Policy, dialect: Dialect) -> str:
         "session": f"${{{dialect.session_variable}-}}" if dialect.session_variable else "''",
         "guests": inherited_session(dialect),
         "wordless": wordless and f"case $route in {wordless}) settled '' && current && pass ;; esac",
-        "small_calls": " | ".join(f"*:{PRE_TOOL}.{kind}" for kind in dialect.small_kinds),
+        "small_calls": " | ".join(f"*:{PRE_TOOL}.{kind}" for kind in dialect.small_kinds) or "''",
         "screen": _screen(policy),
         "prose": "|".join(prose_keys(codec)) or "''",
         "patches": "|".join(f"edit.{key}" for key in patch_keys(codec)) or "''",

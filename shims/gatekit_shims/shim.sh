@@ -41,7 +41,8 @@ head='' envelope='' input='' text='' locale=${LC_ALL-} LC_ALL=C IFS=' ' nl='
 '
 set -f
 
-# Reads the start of the payload. Fails unless that surely holds all of the tool's input.
+# Reads the start of the payload into `head`. `envelope` is what precedes the tool's input, and `input`
+# is the payload without the tool's result. Fails unless that surely holds all of the tool's input.
 peek() {
   [ -z "$head" ] || { [ -n "$input" ]; return; }
   case ${BASH_VERSION-}:$event.$kind in
@@ -54,7 +55,9 @@ peek() {
   case $head in '{'*'"tool_name":'*'"tool_input":'*) ;; *) return 1 ;; esac
   envelope=${head%%\"tool_input\":*}
   case $event$head in
-    post-tool*'"@result_key@":'*) input=${head%%\"@result_key@\":*} ;;
+    post-tool*'"@result_key@":'*)
+      input=${head%%\"@result_key@\":*}
+      [ ${#input} -gt ${#envelope} ] || input='' ;;
     *'}' | *'}'[[:space:]])
       [ ${#head} -lt 16384 ] || return 1
       if IFS='' read -r rest; then rest=$rest$nl; fi # `dd` may have read short.
@@ -85,7 +88,7 @@ look() {
   peek || return 1
   line='' values='' shape='' key='' string='' inside=yes
   IFS=\" && set -- $envelope && skipped=$# && set -- $input && shift "$skipped"
-  for part; do
+  for part; do # Split at the quotes, the parts are by turns inside a string and between two.
     case $inside$key:$part in
       yesprose:*[!\\]\\ | yesprose:\\) continue ;; # The quote after it is escaped.
       yes*\\)
@@ -94,7 +97,7 @@ look() {
         continue ;;
       yes*) string=$string$part inside='' && continue ;;
     esac
-    case $part in
+    case $part in # What follows a string tells whether that was a key.
       : | ': ') case $string in @prose@) key=prose ;; *\\*) return 1 ;; *) key=.$string ;; esac ;;
       *:*[,\[\{\}]*) ;; # Its value is no string.
       *:*) return 1 ;;
@@ -115,7 +118,7 @@ look() {
   unquote "$found" '' && text=$found
 }
 
-# Adds the files that the patch in `string` names to `values`. Fails if a name has an escape.
+# Adds to `values` the files that the patch in `string` names. Fails unless `\n` ends each header.
 patched_files() {
   header='' IFS=\\
   for piece in $string; do
@@ -124,7 +127,7 @@ patched_files() {
       header=${piece#*:}
       header=${header#"${header%%[! ]*}"}
       header=${header%"${header##*[! ]}"}
-      case $piece in *:*) header=${header:-.} ;; *) header=. ;; esac
+      case $piece in *:*) header=${header:-.} ;; *) header=. ;; esac # An escape may hide the rest.
     esac
   done
   values=$values$header$nl
@@ -139,6 +142,7 @@ mentions() {
   for words in $sought; do
     eval "case \$searched in ${words%,*}) case \$searched in ${words#*,}) return 0 ;; esac ;; esac"
   done
+  [ -z "${BASH_VERSION-}" ] || eval 'shopt -u nocasematch' # Paths may be on other disks.
   return 1
 }
 any_case() {
@@ -159,8 +163,8 @@ runs_a_check() {
     run=${rest%%\|*} rest=${rest#*\|}
     word=${run%%,*} run=${run#*,}
     case $text in *"$run"*) ;; *) continue ;; esac
-    case $plain in *"$word"*"$word"* | *pipefail*) return 0 ;; esac
-    case $run in *\&* | *=*) return 0 ;; esac
+    case $plain in *"$word"*"$word"* | *pipefail*) return 0 ;; esac # It may run twice, or count in a pipe.
+    case $run in *\&* | *=*) return 0 ;; esac # It is more than one program's words.
     case $text in
       *"$run"[A-Za-z./_:-]* | *"$run "[A-Za-z./_:-]* | *"$run | "* | *"$run 2>&1 | "*) ;;
       *) return 0 ;;

@@ -61,7 +61,7 @@ def test_nothing_in_the_input_can_hide_its_command(on_shell, sandbox):
 
 
 @pytest.mark.parametrize("host_name", ["claude"])
-def test_a_key_that_poses_as_the_result_hides_no_reset(gated):
+def test_a_result_ahead_of_the_command_hides_no_reset(gated):
     gate = (
         '[gate.g]\nblock = { command = "deploy" }\nuntil = { command = "plan" }\nreset = { command = "undo" }'
     )
@@ -69,6 +69,10 @@ def test_a_key_that_poses_as_the_result_hides_no_reset(gated):
     agent.shell_ended(agent.shell_call("plan"), 0)
     assert agent.attempt("deploy").silent
     agent.shell_ended(agent.call("Bash", {"a": {}, "tool_response": "", "command": "undo"}), 0)
+    assert agent.attempt("deploy").refused
+    agent.shell_ended(agent.shell_call("plan"), 0)
+    assert agent.attempt("deploy").silent
+    agent.fire({"tool_response": {}} | agent.payload(agent.shell_captures[0], **agent.shell_call("undo")))
     assert agent.attempt("deploy").refused
 
 
