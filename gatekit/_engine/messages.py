@@ -91,6 +91,10 @@ def _subject(blocked: "Blocked") -> str:
     if not (command and command.forms):
         return _shortened(path) if path else "this call"
     line = command.shown()
+    if "adds" in blocked.matcher:
+        from gatekit._text.secrets import without_secrets
+
+        line = without_secrets(line)
     is_file_hidden = "path" in blocked.matcher and path.rpartition("/")[2] not in _shortened(line)
     return _shortened(line) + (f", on {_shortened(path)}" if is_file_hidden and not blocked.facts else "")
 

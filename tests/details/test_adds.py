@@ -179,6 +179,26 @@ def test_the_log_has_the_place_and_not_the_line(repo):
     assert ("src/b.ts:1" in log, "hunter2" in log) == (True, False)
 
 
+def test_a_refusal_masks_what_looks_like_a_secret(project):
+    project.use("protect = false\n[gate.g]\nblock = { path = '*.cfg', adds = '.' }")
+    shown = {
+        'db_password = "hunter"': "db_password = ***",
+        '{"apiKey": "hunter", "a": 1}': '{"apiKey": ***',
+        "curl -H 'X: Bearer hunter'": "curl -H 'X: Bearer ***",
+        "export DSN=hunter": "export DSN=***",
+        "url: postgres://app:hunter@db/main": "url: postgres://***@db/main",
+        "connect('hunter2AAAAbbbb/cc==', retries=3)": "connect('***', retries=3)",
+        "id: hunterABCDEFGHIJKLMN": "id: ***",
+        f"{'a ' * 75}hunter2AAAAbbbbcccc": f"{'a ' * 75}***",
+    }
+    for line, masked in shown.items():
+        assert f"a.cfg:1: `{masked}`" in write(project, "a.cfg", line)
+    said = project.refusal("echo TOKEN=hunter > a.cfg")
+    project.write("a.cfg", "TOKEN=hunter\n")
+    said += project.refusal("git add . && git commit -m x")
+    assert (said.count("a.cfg:1: `TOKEN=***`"), "hunter" in said) == (2, False)
+
+
 def test_a_forced_folder_or_wildcard_is_staged_first(repo):
     repo.write(".git/info/exclude", "src/gen/\n")
     repo.write("src/gen/g.ts", "let g: any\n")
