@@ -10,6 +10,7 @@ from gatekit._engine.context import Context
 from gatekit._engine.handler_jobs import HandlerJob
 from gatekit._model.errors import CannotJudgeError
 from gatekit._model.events import AFTER_EDIT
+from gatekit._model.policy import Handler
 from gatekit._system import deadline, files
 from gatekit._system.shell_command import policy_variables, run_command, shell_words
 from gatekit._text.terminal import printable, quoted
@@ -36,11 +37,9 @@ def run_job(context: Context, job: HandlerJob, give_up: float | None) -> JobResu
     result.cause, output = _run(context, job, [*before], give_up)
     result.changed = [name for name in before if files.version_of(job.path_of(name)) != before[name]]
     if result.cause:
-        line = handler["run"].strip()
-        line = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..."
         after = f"the edit of {_listed([*before])}" if handler["event"] == AFTER_EDIT else "the call"
         ending = f". Its output:\n{output}" if output else "."
-        result.failure = f"gatekit: after {after}, `{line}` {result.cause}{ending}"
+        result.failure = f"gatekit: after {after}, `{_as_run(handler, [*before])}` {result.cause}{ending}"
     return result
 
 
@@ -67,6 +66,13 @@ def _run(context: Context, job: HandlerJob, names: list[str], give_up: float | N
     except CannotJudgeError as error:
         return error.cause, ""
     return ("", "") if ended.status == 0 else (ended.how, last_lines(ended.errors))
+
+
+def _as_run(handler: Handler, names: list[str]) -> str:
+    """Return its line for a message, with the first few files in the place of {paths}."""
+    words = [quoted(_as_operand(name)) for name in names[:_MOST_NAMED]] + ["..."] * (len(names) > _MOST_NAMED)
+    line = handler["script"].strip().replace('"$@"', printable(" ".join(words)))
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..."
 
 
 def _as_operand(name: str) -> str:

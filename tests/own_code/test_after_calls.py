@@ -47,6 +47,14 @@ def test_it_formats_and_reports_without_blocking(session, sandbox, host_name):
 
 
 @pytest.mark.parametrize("host_name", ["claude"])
+def test_a_failure_quotes_the_line_with_its_files(gated):
+    agent = gated(on_edit('true "{paths}" && false {paths}'))
+    assert "`true 'a b.py' && false 'a b.py'` exited with 1" in agent.write("a b.py").context
+    said = agent.shell("echo 1 | tee 1.py 2.py 3.py 4.py 5.py 6.py").context
+    assert "&& false 1.py 2.py 3.py 4.py 5.py ...` exited" in said
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
 def test_an_odd_name_stays_one_harmless_argument(gated, sandbox):
     agent = gated(on_edit(NOTE))
     plain = ["a b.py", 'it\'s "so".py', "a$(touch pwned)`touch pwned`$HOME.py", "é.py"]
