@@ -231,10 +231,11 @@ class ParsedCall:
             self._unquoted = " ".join([line, *self.tool.paths])
             for quoting in "'\"$\\":
                 self._unquoted = self._unquoted.replace(quoting, "")
-            if self.tool.is_powershell:  # The shim passes none of those by their words.
+            lowered = self._unquoted.lower()  # The shim passes no PowerShell by its words.
+            if self.tool.is_powershell or (line and ("pwsh" in lowered or "powershell" in lowered)):
                 from gatekit._shell.powershell.cmdlets import equivalents_in
 
-                self._unquoted += " " + equivalents_in(self._unquoted.replace("`", ""))
+                self._unquoted += " " + equivalents_in(line)
         text = self._unquoted
         if self._env.paths.may_ignore_case():
             text, choices = text.lower(), [[word.lower() for word in words] for words in choices]

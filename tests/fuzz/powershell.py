@@ -51,7 +51,7 @@ def check(line):
         assert [each.forms for each in scanned(f"tool '{quoted}'")] == [[["tool", line]]], "quoting is lost"
     commands = scanned(line)[:20]
     text = line.translate(dict.fromkeys(map(ord, "'\"$\\")))
-    text += " " + equivalents_in(text.replace("`", ""))
+    text += " " + equivalents_in(line)
     for index, command in enumerate(commands):
         assert command.index == index
         assert all(command.may_follow(other) for other in commands if command.follows(other))

@@ -11,6 +11,7 @@ from gatekit._codecs import codec_for
 from gatekit._model.events import UNKNOWN
 from gatekit._system import files
 from gatekit_installer._init.recipes import RecipeInputs, render
+from tests.engine.world import World
 from tests.support.agent import AGENTS
 from tests.support.powershell import add_pwsh, needs_pwsh
 
@@ -46,6 +47,8 @@ def test_gates_on_commands_content_and_messages(sandbox):
     expected = {
         "del build -Recurse -Force": "`Remove-Item build -Recurse -Force`",
         "del build.log": "",
+        "Microsoft.PowerShell.Management\\Remove-Item build -r -fo": "no-sweep",
+        'iex "ls`nri build -r -fo"': "no-sweep",
         "'let a: any' > src/a.ts": "no-any",
         "Set-Content src\\a.ts @'\nlet a = 1\nlet b: any\n'@": "src/a.ts:2",
         "(gc src/a.ts) -replace ': any', ': unknown' | Set-Content src/a.ts": "",
@@ -59,6 +62,21 @@ def test_gates_on_commands_content_and_messages(sandbox):
     said = {line: refusal(sandbox, line) for line in expected}
     assert {line: text for line, text in said.items() if bool(text) != bool(expected[line])} == {}
     assert {line: text for line, text in said.items() if expected[line] not in text} == {}
+
+
+IN_BASH = (
+    "pwsh -c 'Remove-Item x'",
+    "p'w'sh -c 'r`i x'",
+    "powershell.exe -Command del x",
+    "printf 'ls\\nri x' | pwsh -",
+)
+
+
+def test_a_cmdlet_in_a_bash_line_is_held_by_a_gate_on_its_equivalent():
+    world = World('[gate.g]\nblock = { command = "rm" }')
+    assert [line for line in IN_BASH if not world.refuses(line)] == []
+    assert not world.refuses("pwsh -c 'Get-Item x'")
+    assert not world.refuses("pwsh -c 'trap { Get-Date }'")
 
 
 def test_what_cannot_be_read_follows_on_error(sandbox):

@@ -20,6 +20,7 @@ _NAMES = {name.lower(): name for name in (*CMDLETS, *FILTERS, *UNREAD)} | ALIASE
 _NO_PROGRAMS = ("exit", "return", "throw", "break", "continue")  # Keywords, but not after `&&` or `||`.
 _TAKING_FILES = ("Get-Content", "Clear-Content", "Remove-Item", "Copy-Item", "Move-Item", "Rename-Item")
 _PATH_OPTIONS = ("-path", "-literalpath", "-childpath")
+_UNQUOTED = str.maketrans("", "", "'\"$\\`")
 
 
 class Argument:
@@ -35,7 +36,10 @@ class Argument:
 
 def equivalents_in(line: str) -> str:
     """Return the names by which the line's commands may be matched, for the filter of words."""
-    words = "".join([each if each.isalnum() or each == "-" else " " for each in line.lower()]).split()
+    # A quote or an escape may stand inside a name, or end one. So may an escaped line break.
+    readings = [line, line.translate(_UNQUOTED), line.replace("\\n", " ").replace("`n", " ")]
+    text = " ".join(dict.fromkeys(readings)).lower()
+    words = "".join([each if each.isalnum() or each == "-" else " " for each in text]).split()
     names = {_NAMES[word] for word in words if word in _NAMES}
     names.update([name for method, name in FILE_METHODS.items() if method.rpartition(" ")[2] in words])
     programs = [each for name in names if name in CMDLETS for each in CMDLETS[name].programs]
