@@ -5,7 +5,7 @@ from gatekit._model.checks import BY_AGENT, BY_GATEKIT
 from gatekit._model.gates import needs_state_at_stop
 from gatekit._model.policy import Check, Gate
 from gatekit._policy.gates import digest_of, read_duration
-from gatekit._policy.globs import read_globs
+from gatekit._policy.globs import read_repository_globs
 from gatekit._policy.source import policy_folder
 from gatekit._policy.table import Table
 from gatekit._shell.pattern_text import words_as_written
@@ -20,7 +20,7 @@ def read_check(name: str, table: Table) -> Check:
     table.only(*KEYS)
     table.require("run", '"pytest -q"')
     run, each = table.string("run").strip(), _read_each(table)
-    watch = _read_project_globs(table, "watch") or ["**"]
+    watch = read_repository_globs(table, "watch") or ["**"]
     if each:
         watch = [_inside(folder, glob) for folder in each if not folder.startswith("!") for glob in watch]
         watch += [f"!/{folder[1:]}" for folder in each if folder.startswith("!")]
@@ -53,19 +53,10 @@ def _watching(globs: list[str]) -> Check:
     return check
 
 
-def _read_project_globs(table: Table, key: str) -> list[str]:
-    for glob in (globs := read_globs(table, key)):
-        if glob.startswith(("~/", "!~/")):
-            table.fail(
-                key, f'"{glob}" is outside the repository, and a pass is a fact about its content', glob
-            )
-    return globs
-
-
 def _read_each(table: Table) -> list[str]:
     """Read globs of folders, each from the root whether or not it has a slash."""
     found = []
-    for glob in _read_project_globs(table, "each"):
+    for glob in read_repository_globs(table, "each"):
         parts = pattern_parts("/" + glob.removeprefix("!"))
         if not parts or "**" in parts:
             table.fail("each", f'"{glob}" must name folders level by level, such as "packages/*"', glob)

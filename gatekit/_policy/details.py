@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Final
 
 from gatekit._model.gates import reads_content
 from gatekit._model.git import COMMIT, PR, PUSH
-from gatekit._policy.globs import read_globs
+from gatekit._policy.globs import read_globs, read_repository_globs
 from gatekit._policy.table import Table
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ _ROLES = {
     **dict.fromkeys(("result", "same", "writes"), ("until",)),
 }
 _REGEX_KEYS: Final = ("message", "body", "adds", "lacks", "result")
-_GLOB_KEYS: Final = ("branch", "changed")
 _WITH_A_MESSAGE = ("commit", "merge", "cherry-pick", "revert", "rebase", "am", "pr", "mr")
 
 
@@ -41,9 +40,10 @@ def with_details(table: Table, role: str, plain: "Matcher") -> "Matcher":
     for regex_key in _REGEX_KEYS:
         if regex_key in table:
             matcher[regex_key] = read_regexes(table, regex_key)
-    for glob_key in _GLOB_KEYS:
-        if glob_key in table:
-            matcher[glob_key] = read_globs(table, glob_key)
+    if "branch" in table:
+        matcher["branch"] = read_globs(table, "branch")
+    if "changed" in table:
+        matcher["changed"] = read_repository_globs(table, "changed")
     if "same" in table:
         matcher["same"] = sorted({*table.strings("same")})
     if table.flag("writes", default=False):
@@ -87,5 +87,3 @@ def _check_sense(table: Table, role: str, plain: "Matcher", matcher: "Matcher") 
             table.fail(key, 'is held at edits and commits. Write git = "commit", or no "git"')
         if not {"*", "edit", "shell"} & {*matcher.get("tool", "*")}:
             table.fail(key, 'is held at edits and commits. Write tool = "edit", or no "tool"')
-    if "changed" in matcher and any(glob.startswith(("~/", "!~/")) for glob in matcher["changed"]):
-        table.fail("changed", "names files of the repository, and none under ~/")

@@ -10,7 +10,7 @@ from gatekit._codecs import MAY_HIDE_FAILURES, Codec, codec_for
 from gatekit._model.git import COMMIT, PUSH
 from gatekit._policy.command_matchers import command_matcher, for_credit_key
 from gatekit._policy.details import backstops_for
-from gatekit._policy.globs import read_globs
+from gatekit._policy.globs import read_repository_globs
 from gatekit._policy.matchers import describe, read_matcher
 from gatekit._policy.rules import read_rule
 from gatekit._policy.source import nearest
@@ -69,6 +69,10 @@ def _read_matchers(table: Table, role: str) -> "list[Matcher]":
     return [read_matcher(item, role) for item in table.tables(role)]
 
 
+def _read_watch(table: Table) -> list[str]:
+    return read_repository_globs(table, "watch", or_at_home=True)
+
+
 def _read_checks(table: Table, known: Collection[str]) -> list[str]:
     for name in (names := table.strings("checks")):
         if name not in known:
@@ -95,7 +99,7 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
         table.fail(
             "until_all", 'a gate takes "until" (any one of them) or "until_all" (each of them), not both'
         )
-    shared_watch = read_globs(table, "watch")
+    shared_watch = _read_watch(table)
     is_reset_by_calls = any("event" not in each for each in table.tables("reset"))
 
     def requirement(choices: list[Table], watch: list[str], *extra_keys: str) -> "Requirement":
@@ -119,7 +123,7 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
         return {"key": key, "until": until, "noted": noted, "watch": watch, "how": how, "how_in": how_in}
 
     each = table.tables("until_all")
-    return [requirement([item], read_globs(item, "watch") or shared_watch, "watch") for item in each] or [
+    return [requirement([item], _read_watch(item) or shared_watch, "watch") for item in each] or [
         requirement(table.tables("until"), shared_watch)
     ]
 
