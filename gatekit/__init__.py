@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gatekit._model.rule_event import AddedLine, Event
 
 __all__ = ["AddedLine", "Codec", "Event", "HookEvent", "PolicyError", "ToolCall", "Verdict", "evaluate"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:
