@@ -41,7 +41,7 @@ def capabilities(host: Host) -> dict[str, str]:
         "Host": host.display_name,
         "Name": f"`{host.name}`",
         "Tested on": host.tested_version or "**not verified against the real host**",
-        "[Oldest](verifying.md#versions)": host.oldest_tested_version or "",
+        "[Oldest](#versions)": host.oldest_tested_version or "",
         "Scopes": ", ".join(host.scopes),
         "Tools with no hook": ", ".join(unseen) or "none",
         "`ask`": "asks" if codec.can_ask else "denies",

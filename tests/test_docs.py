@@ -140,6 +140,7 @@ def test_every_command_line_parses():
             cli.commands[name].make_context(name, words)
 
 
-def test_every_command_and_recipe_is_in_the_manual():
-    page = (ROOT / "docs/commands.md").read_text()
-    assert [name for name in (*cli.commands, *RECIPES) if f"`{name}" not in page] == []
+@pytest.mark.parametrize(("page", "names"), [("commands.md", cli.commands), ("init.md", RECIPES)])
+def test_every_command_and_recipe_is_in_the_manual(page, names):
+    text = (ROOT / "docs" / page).read_text()
+    assert [name for name in names if f"`{name}" not in text] == []
