@@ -1,1 +1,1 @@
-"""What a host declares, and where an install goes."""
+"""What a host declares, where an install goes, and calls that no host has made."""

@@ -31,7 +31,7 @@ from gatekit._facade.events import (
 )
 from gatekit._facade.policy import Gate, Policy, Scenario, ScenarioStep
 from gatekit._facade.store import Install
-from gatekit_installer._simulate.calls import made_up
+from gatekit_installer._model.made_up_calls import made_up
 from gatekit_installer._simulate.effects import Effects
 from gatekit_installer._simulate.imagined_environment import ImaginedEnvironment, ImaginedPaths
 from gatekit_installer._simulate.imagined_tree import UNKNOWN_TEXT, ImaginedTree

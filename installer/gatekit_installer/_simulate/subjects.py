@@ -26,10 +26,10 @@ from gatekit._facade.store import Install, Session, current_policy, scope_flag, 
 from gatekit_installer._discovery.locate import install_for_hook
 from gatekit_installer._discovery.selection import installs_around
 from gatekit_installer._errors import InstallError
+from gatekit_installer._model.made_up_calls import arguments_that_add, made_up
 from gatekit_installer._model.target import load, policy_file_for
 from gatekit_installer._options import Options
 from gatekit_installer._sessions.lift import latest_session
-from gatekit_installer._simulate.calls import arguments_that_add, made_up
 from gatekit_installer._simulate.explanation import Question
 from gatekit_installer._status.health import health_of_installs
 
