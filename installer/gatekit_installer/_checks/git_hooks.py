@@ -14,11 +14,13 @@ from gatekit._facade.engine import (
     blocked_by,
     needs_of_checks,
 )
-from gatekit._facade.events import PRE_TOOL, WARN, CannotJudgeError, HookEvent, ToolCall, codec_for
+from gatekit._facade.events import WARN, CannotJudgeError, codec_for
 from gatekit._facade.hook import is_inside
 from gatekit._facade.policy import Gate, Policy
 from gatekit_installer._checks.running import CheckResult, Listener, environment_in, run_target
 from gatekit_installer._errors import InstallError
+from gatekit_installer._model.made_up_calls import made_up
+from gatekit_installer._model.target import ANY_HOST
 
 # A later check may format what an earlier one passed on, so each gets one more go.
 _ROUNDS = 2
@@ -79,11 +81,10 @@ def _lacking(policies: list[Policy], names: list[str], line: str, worktree: str)
 
 
 def _contexts(policies: list[Policy], line: str, worktree: str) -> Iterator[Context]:
-    event, env = HookEvent(PRE_TOOL, "", worktree, {}), environment_in(worktree)
-    event.call = ToolCall("Bash", "shell", {"command": line})
-    event.call.command = line
+    codec, env = codec_for(ANY_HOST), environment_in(worktree)
+    event = made_up(codec, "command", line, cwd=worktree)
     for policy in policies:
-        yield Context(policy, SessionState(time.time()), event, codec_for("claude"), env)
+        yield Context(policy, SessionState(time.time()), event, codec, env)
 
 
 def _operation(context: Context) -> Operation:

@@ -12,6 +12,7 @@ from gatekit._facade.policy import Check
 from gatekit._facade.store import Install
 from gatekit_installer._checks.pass_cache import PassCache
 from gatekit_installer._errors import InstallError
+from gatekit_installer._model.target import ANY_HOST
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def run_checks(
 
 
 def environment_in(worktree: str) -> MachineEnvironment:
-    return MachineEnvironment(Install("", "claude", "project", worktree), codec_for("claude"))
+    return MachineEnvironment(Install("", ANY_HOST, "project", worktree), codec_for(ANY_HOST))
 
 
 def _folders(check: Check, worktree: str, chosen: Sequence[str]) -> list[str]:

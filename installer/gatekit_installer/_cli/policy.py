@@ -19,12 +19,12 @@ from gatekit_installer._terminal import say
 def test(words: tuple[str, ...], options: Options, as_json: bool) -> None:
     """Play the policy's [[test]] scenarios. It needs no host, and runs no command."""
     from gatekit._facade.policy import check_rules, compile_with_scenarios, project_root, read_source
-    from gatekit_installer._model.target import policy_file_for
-    from gatekit_installer._simulate.scenarios import HOST, run_scenario
+    from gatekit_installer._model.target import ANY_HOST, policy_file_for
+    from gatekit_installer._simulate.scenarios import run_scenario
 
     file = policy_file_for(current_folder(), options)
     source = read_source(str(file))
-    policy, scenarios = compile_with_scenarios(source, str(file), HOST, options.command)
+    policy, scenarios = compile_with_scenarios(source, str(file), ANY_HOST, options.command)
     check_rules(policy, source, str(file))
     if not (chosen := [each for each in scenarios if not words or any(word in each.name for word in words)]):
         which = "of that name" if scenarios else "yet"

@@ -16,6 +16,7 @@ from gatekit_installer._init.finder.project import find_checks, given_checks, wi
 from gatekit_installer._init.finder.typed import typed_commands
 from gatekit_installer._init.folder import Folder, items
 from gatekit_installer._init.recipes import RECIPES, RecipeInputs, render
+from gatekit_installer._model.target import ANY_HOST
 from gatekit_installer._system import disk
 
 _DEFAULT = "checks-before-commit"
@@ -104,7 +105,7 @@ def draft(file: Path, root: Path, request: InitRequest, review: Review | None = 
     formatters = _settle_formatters(result, source, folder) if "format-on-edit" in result.recipes else []
     inputs = RecipeInputs(root, checks, guide, request.mcp_tool or "demo/intent_classify", formatters)
     result.text = "\n".join([*parts, *(render(name, inputs) for name in result.recipes)])
-    compile_policy(f"{source}\n{result.text}", str(file), "claude")
+    compile_policy(f"{source}\n{result.text}", str(file), ANY_HOST)
     return result
 
 
@@ -158,7 +159,7 @@ def _settle_formatters(result: Draft, source: str, folder: Folder) -> list[Forma
 def _drop_present(result: Draft, source: str, *, has_checks: bool) -> None:
     if not (result.recipes or has_checks):
         raise InstallError(f"{result.policy} exists. To add to it, name a recipe: gatekit init --list")
-    present = [gate["name"] for gate in compile_policy(source, str(result.policy), "claude")["gates"]]
+    present = [gate["name"] for gate in compile_policy(source, str(result.policy), ANY_HOST)["gates"]]
     if not result.recipes and _DEFAULT in present:
         raise InstallError(f'{result.policy} has the gate "{_DEFAULT}" already. Edit its checks there')
     result.warnings += [f'there is a gate "{name}" already' for name in result.recipes if name in present]

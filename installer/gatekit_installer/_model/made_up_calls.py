@@ -6,9 +6,11 @@ from typing import Any
 from gatekit._facade.events import PRE_TOOL, Codec, HookEvent, ToolCall
 
 
-def made_up(codec: Codec, action: str, subject: str, arguments: dict[str, Any] | None = None) -> HookEvent:
+def made_up(
+    codec: Codec, action: str, subject: str, arguments: dict[str, Any] | None = None, cwd: str = ""
+) -> HookEvent:
     """Build the event for a `[[test]]` step, such as the action "command" with the subject "git push"."""
-    event = HookEvent(subject if action == "event" else PRE_TOOL, "", "", {})
+    event = HookEvent(subject if action == "event" else PRE_TOOL, "", cwd, {})
     event.name = codec.native_event(event.kind)
     if action != "event":
         event.call = _call(codec, action, subject, dict(arguments or {}))

@@ -20,6 +20,9 @@ from gatekit_installer._model.host import Host, Target
 from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options, home_folder, xdg_home
 from gatekit_installer._system.folders import real_path
 
+# Stands in where no one host is meant. It can ask and warn, and has every kind of tool.
+ANY_HOST = "claude"
+
 
 class LoadedPolicy(NamedTuple):
     source: str
@@ -43,7 +46,7 @@ def load(file: Path) -> LoadedPolicy:
 
 @lru_cache(maxsize=8)
 def _compiled(source: str, file: str) -> Policy:
-    return compile_policy(source, file, "claude")
+    return compile_policy(source, file, ANY_HOST)
 
 
 def root_for(host: Host, cwd: Path, options: Options) -> Path:

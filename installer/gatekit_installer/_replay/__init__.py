@@ -13,6 +13,7 @@ from gatekit._facade.store import git_root
 from gatekit_installer._discovery.past_sessions import is_in_project
 from gatekit_installer._history.model import PastSession, Reading
 from gatekit_installer._hosts.histories import HISTORIES
+from gatekit_installer._model.target import ANY_HOST
 from gatekit_installer._replay.paths import PastPaths
 from gatekit_installer._replay.player import Played, Player
 from gatekit_installer._replay.report import ReplayReport, Tally
@@ -24,7 +25,7 @@ class Replay:
     def __init__(self, file: Path, root: Path | None, command: str, since: float = 0) -> None:
         source = read_source(str(file))
         self._policy_for = cache(lambda host: compile_policy(source, str(file), host, command))
-        self._policy = self._policy_for("claude")  # For what is the same in every host.
+        self._policy = self._policy_for(ANY_HOST)
         self._root, self._since = root, since
         self._paths_at = cache(lambda folder: PastPaths(folder, covers_every_repository=root is None))
         self._matched: set[str] = set()

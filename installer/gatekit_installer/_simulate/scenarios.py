@@ -32,12 +32,11 @@ from gatekit._facade.events import (
 from gatekit._facade.policy import Gate, Policy, Scenario, ScenarioStep
 from gatekit._facade.store import Install
 from gatekit_installer._model.made_up_calls import made_up
+from gatekit_installer._model.target import ANY_HOST
 from gatekit_installer._simulate.effects import Effects
 from gatekit_installer._simulate.imagined_environment import ImaginedEnvironment, ImaginedPaths
 from gatekit_installer._simulate.imagined_tree import UNKNOWN_TEXT, ImaginedTree
 from gatekit_installer._simulate.verdict import objecting_gates, text_of, verdict_of
-
-HOST = "claude"  # It can ask and warn, and has every kind of tool.
 
 
 @dataclass(frozen=True)
@@ -111,8 +110,8 @@ class _ImaginedSession:
     """One session, which starts on a clean work tree."""
 
     def __init__(self, policy: Policy, root: Path) -> None:
-        self.policy, self.codec = policy, codec_for(HOST)
-        install = Install(policy["name"], HOST, "project", str(root))
+        self.policy, self.codec = policy, codec_for(ANY_HOST)
+        install = Install(policy["name"], ANY_HOST, "project", str(root))
         self.env = _ScenarioEnvironment(MachineEnvironment(install, self.codec))
         self.state = SessionState(self.env.now())
         self.remarks: list[str] = []  # Why calls earned nothing, which often explains a later refusal.

@@ -70,9 +70,7 @@ class Subject:
 
     def event(self, codec: Codec, cwd: Path) -> HookEvent:
         if self.action != "payload":
-            event = made_up(codec, self.action, self.text, self.arguments | self._adding(codec, cwd))
-            event.cwd = str(cwd)
-            return event
+            return made_up(codec, self.action, self.text, self.arguments | self._adding(codec, cwd), str(cwd))
         try:
             return codec.decode(parse_payload(os.fsencode(self.text)))
         except CannotJudgeError as error:

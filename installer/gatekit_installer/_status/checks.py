@@ -2,12 +2,14 @@
 
 import contextlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from gatekit._facade.engine import PASSED, CheckTarget, MachineEnvironment, has_pass, targets_in
-from gatekit._facade.events import CannotJudgeError, codec_for
+from gatekit._facade.events import CannotJudgeError
 from gatekit._facade.policy import Check, PolicyError, project_root
 from gatekit._facade.store import Install, Passes, RunFiles, current_policy, git_root, runs_folder
+from gatekit_installer._checks.running import environment_in
 from gatekit_installer._model.target import load, policy_file_for
 from gatekit_installer._options import Options
 
@@ -36,7 +38,7 @@ class Standings:
 
     def __init__(self, cwd: Path) -> None:
         self._cwd = cwd
-        self._environments: dict[str, MachineEnvironment] = {}
+        self._environment_in = cache(environment_in)
         self._known: dict[tuple[str, str, str, float | None], list[CheckStanding]] = {}
 
     def of_install(self, install: Install) -> list[CheckStanding]:
@@ -63,8 +65,7 @@ class Standings:
     def _of_check(self, check: Check, worktree: str) -> list[CheckStanding]:
         name = check["name"]
         if (key := (name, check["key"], worktree, check["expires"])) not in self._known:
-            fresh = MachineEnvironment(Install("", "claude", "project", worktree), codec_for("claude"))
-            env = self._environments.setdefault(worktree, fresh)
+            env = self._environment_in(worktree)
             try:
                 found = [_standing(target, env) for target in targets_in(check, worktree, env)]
             except CannotJudgeError as error:
