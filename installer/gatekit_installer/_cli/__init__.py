@@ -15,10 +15,11 @@ from gatekit_installer._cli import (
     hook,
     init,
     lifecycle,
+    lift,
     log,
     policy,
     replay,
-    sessions,
+    status,
     verify,
 )
 from gatekit_installer._cli.help import Group
@@ -38,10 +39,13 @@ def set_version(version: str) -> None:
 
 
 set_version(__version__)
-_DEFINED = [
-    *(each for module in (lifecycle, sessions, policy, extras) for each in module.COMMANDS),
-    *(init.init, check.check, verify.verify, explain.explain, log.log, replay.replay, hook.hook),
-]
+_DEFINED = (
+    *(init.init, replay.replay),
+    *(lifecycle.plan, lifecycle.install, lifecycle.update, lifecycle.uninstall, lifecycle.run),
+    *(check.check, verify.verify, policy.test, status.status, explain.explain, log.log),
+    *(lift.lift, lift.reset),
+    *(extras.warm, extras.demo, extras.bench, policy.schema, extras.completion, hook.hook),
+)
 _FUNCTIONS = {each.name: each for each in _DEFINED} | {"remove": lifecycle.uninstall}
 for _name in COMMANDS:  # So that none is offered without saying what it can do.
     cli.add_command(_FUNCTIONS[_name], _name)

@@ -111,6 +111,3 @@ def _users_shell() -> str:
         if (name := shellingham.detect_shell()[0]) in _SHELLS:
             return str(name)
     return os.path.basename(os.environ.get("SHELL", ""))
-
-
-COMMANDS = (warm, demo, bench, completion)

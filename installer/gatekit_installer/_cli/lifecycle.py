@@ -151,6 +151,3 @@ def _finish(
         for each in plans:
             print_plan(each, in_full=in_full)
     exit_on_problems(plans)
-
-
-COMMANDS = (plan, install, update, uninstall, run)

@@ -54,6 +54,3 @@ def schema() -> None:
     from gatekit._facade.policy import SCHEMA
 
     say(json.dumps(SCHEMA, indent=2))
-
-
-COMMANDS = (test, schema)

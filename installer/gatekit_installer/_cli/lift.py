@@ -1,11 +1,10 @@
-"""The commands about sessions: `lift` and `reset`, beside `status`."""
+"""The `lift` and `reset` commands."""
 
 import click
 
 from gatekit_installer._cli import flags
 from gatekit_installer._cli.help import CommandWithExamples
 from gatekit_installer._cli.output import print_json
-from gatekit_installer._cli.status import status
 from gatekit_installer._errors import InstallError
 from gatekit_installer._options import Options
 from gatekit_installer._system.folders import current_folder
@@ -69,6 +68,3 @@ def _override(
                 say(f"{'Lifted' if lifted else 'Reset'} {', '.join(gates)} in {host} session {session}.")
     if as_json:
         print_json(results)
-
-
-COMMANDS = (status, lift, reset)
