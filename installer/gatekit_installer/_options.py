@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gatekit._facade.store import files
 from gatekit_installer._terminal import confirm, say
 
 SCOPE_DESCRIPTIONS = {
@@ -63,13 +62,3 @@ class Options:
     def warn(self, message: str) -> None:
         """Print a warning, even with `quiet`."""
         say(f"warning: {message}", err=True)
-
-
-def home_folder() -> Path:
-    """Return the user's home folder, or raise OSError."""
-    return Path(files.home() or "/")
-
-
-def xdg_home(variable: str, default: str) -> Path:
-    value = os.environ.get(variable, "")
-    return Path(value) if os.path.isabs(value) else home_folder() / default

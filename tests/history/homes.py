@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gatekit_installer._history.model import Reading
 from gatekit_installer._hosts.histories import HISTORIES
-from gatekit_installer._options import home_folder
+from gatekit_installer._system.folders import home_folder
 
 SAMPLES, CAPTURED = Path(__file__).parent / "samples", Path(__file__).parent / "captured"
 PROJECT = "/home/user/project"

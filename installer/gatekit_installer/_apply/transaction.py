@@ -8,11 +8,12 @@ from typing import TypeVar
 from gatekit_installer._apply.journal import Batch, Journal, Outcome, net_changes
 from gatekit_installer._apply.rewrites import FileChanged, Rewrites
 from gatekit_installer._editing.snapshots import forget_snapshots
-from gatekit_installer._editing.workspace import Change, read_file, real
+from gatekit_installer._editing.workspace import Change, read_file
 from gatekit_installer._errors import InstallConflict, InstallError, VerificationFailed
 from gatekit_installer._options import Options
 from gatekit_installer._planning.plan import PreparedPlan
 from gatekit_installer._records.ledger import installs_home, manifest_file
+from gatekit_installer._system.folders import real_path
 from gatekit_installer._system.lock import holding
 
 _Result = TypeVar("_Result")
@@ -98,7 +99,9 @@ def _apply_once(
 
 def _rewrites_of(plans: list[PreparedPlan]) -> Rewrites:
     resources = [each for prepared in plans for each in prepared.interim.resources]
-    return Rewrites({real(each.path): each.format for each in resources if each.is_shared and each.format})
+    return Rewrites(
+        {real_path(each.path): each.format for each in resources if each.is_shared and each.format}
+    )
 
 
 def _require_kept(batch: Batch, rewrites: Rewrites) -> None:

@@ -17,11 +17,6 @@ class Change:
     mode: int | None
 
 
-def real(path: Path) -> Path:
-    """Resolve symlinks and spelling. Writes go to a link's target, so that a linked dotfile stays linked."""
-    return real_path(path)
-
-
 def read_file(path: Path) -> bytes | None:
     """Return the file's content, or None if it does not exist. Raise ConfigClobber if it cannot be read."""
     try:
@@ -36,7 +31,7 @@ def read_file(path: Path) -> bytes | None:
 
 class Workspace:
     def __init__(self) -> None:
-        self.real = functools.cache(real)
+        self.real = functools.cache(real_path)  # Writes go to a link's target, so a dotfile stays linked.
         self._on_disk: dict[Path, bytes | None] = {}
         self._planned: dict[Path, bytes | None] = {}
         self._modes: dict[Path, int | None] = {}

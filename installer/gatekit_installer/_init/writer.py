@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gatekit._facade.policy import POLICY_NAME, compile_policy, decode_source, encoding_of, project_root
 from gatekit._facade.store import git_root
-from gatekit_installer._editing.workspace import read_file, real
+from gatekit_installer._editing.workspace import read_file
 from gatekit_installer._errors import InstallError
 from gatekit_installer._init.checks import existing_checks, render_check
 from gatekit_installer._init.finder.formatters import Formatter, find_formatters
@@ -18,6 +18,7 @@ from gatekit_installer._init.folder import Folder, items
 from gatekit_installer._init.recipes import RECIPES, RecipeInputs, render
 from gatekit_installer._model.target import ANY_HOST
 from gatekit_installer._system import disk
+from gatekit_installer._system.folders import real_path
 
 _DEFAULT = "checks-before-commit"
 _WITH_CHECK = "gatekit init checks-before-commit --check 'COMMAND'"
@@ -116,7 +117,7 @@ def save(result: Draft) -> None:
     if source and not source.endswith("\n"):
         text = "\n" + text
     added = text.replace("\n", "\r\n" if "\r\n" in source else "\n").encode(encoding_of(content))
-    disk.put(real(result.policy), content + added, None)
+    disk.put(real_path(result.policy), content + added, None)
 
 
 def _settle_checks(

@@ -17,7 +17,7 @@ from gatekit_installer._editing.merge import Document, handler_of, lookup, marke
 from gatekit_installer._editing.resources import STATUS_MESSAGE, Claim, Entry, Kind, Resource
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import ConfigClobber
-from gatekit_installer._options import home_folder
+from gatekit_installer._system.folders import home_folder
 from gatekit_shims import Dialect, HookEntry, hook_entries, shim_reference
 
 # Seconds. The evaluator keeps its own, shorter deadline, since a hook that times out fails open.

@@ -17,8 +17,8 @@ from gatekit._facade.policy import (
 from gatekit._facade.store import FOLDER, SCOPES
 from gatekit_installer._errors import GateHookUnsupported, InstallError
 from gatekit_installer._model.host import Host, Target
-from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options, home_folder, xdg_home
-from gatekit_installer._system.folders import real_path
+from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options
+from gatekit_installer._system.folders import home_folder, real_path, xdg_home
 
 # Stands in where no one host is meant. It can ask and warn, and has every kind of tool.
 ANY_HOST = "claude"

@@ -8,13 +8,14 @@ from gatekit._facade.policy import escape, word_matches
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.merge import handler_of
 from gatekit_installer._editing.resources import Entry, Resource, plain_file, text_block
-from gatekit_installer._editing.workspace import Workspace, real
+from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._model.host import ConfigFile, Target
 from gatekit_installer._model.policy_queries import awaited_tools
 from gatekit_installer._planning import instructions
 from gatekit_installer._planning.choices import Choices
 from gatekit_installer._planning.companions import companions
+from gatekit_installer._system.folders import real_path
 from gatekit_installer._system.git import exclude_file
 from gatekit_shims import render_shim
 
@@ -100,7 +101,7 @@ def _instructions(target: Target, choices: Choices, workspace: Workspace) -> lis
         content = workspace.read(shared)
         is_free = host.may_create(shared) and (content is None or marks[0].encode() in content)
         if choices.allow_agents_md_append or is_free:
-            if real(shared) == instructions.source_of(target):  # The host has that part already.
+            if real_path(shared) == instructions.source_of(target):  # The host has that part already.
                 text = instructions.gates_stanza(target, enforced=not choices.prompt_only)
             text = text.replace(marks[1], "")
             return [text_block(resource_id, shared, "instructions", marks, text)]

@@ -8,10 +8,11 @@ from typing import NoReturn
 from gatekit._facade.engine import ENFORCED, describe_gate
 from gatekit._facade.policy import PolicyError, decode_source, line_of
 from gatekit_installer._editing.resources import Resource, plain_file
-from gatekit_installer._editing.workspace import read_file, real
+from gatekit_installer._editing.workspace import read_file
 from gatekit_installer._model.host import Target
 from gatekit_installer._model.policy_queries import own_gates
 from gatekit_installer._planning.companions import LITTER
+from gatekit_installer._system.folders import real_path
 
 MCP_TOOL = re.compile(r"\{mcp:([^/{}\s]+)/([^{}\s]+)\}")
 # The instructions may come from the very file that gatekit appends to.
@@ -20,7 +21,7 @@ _BLOCK = re.compile(r"<!-- begin (\S+ for \S+) -->.*?<!-- end \1 -->\n?", re.DOT
 
 def source_of(target: Target) -> Path | None:
     name = target.policy["instructions"]
-    return real(target.source_file.parent / name) if name else None
+    return real_path(target.source_file.parent / name) if name else None
 
 
 def instructions(target: Target, *, enforced: bool) -> str:

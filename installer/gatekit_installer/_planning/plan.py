@@ -7,7 +7,7 @@ from pathlib import Path
 from gatekit._facade.policy import check_rules
 from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.snapshots import forget_snapshots, sharing_snapshots
-from gatekit_installer._editing.workspace import Change, Workspace, real
+from gatekit_installer._editing.workspace import Change, Workspace
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._model.host import Site, Target
 from gatekit_installer._options import Options
@@ -20,6 +20,7 @@ from gatekit_installer._records.ledger import Ledger
 from gatekit_installer._records.manifest import ACTIVE, PARTIAL, REMOVED, Manifest
 from gatekit_installer._records.receipt import receipt_content
 from gatekit_installer._reports import Mode, Plan, Step
+from gatekit_installer._system.folders import real_path
 from gatekit_installer._system.git import committed_link_out
 
 _READS = 3
@@ -168,7 +169,9 @@ def _link_conflict(site: Site, steps: list[Step], resources: list[Resource]) -> 
     """Refuse to write through a committed link that leaves the project."""
     written = {path_of(site, step) for step in steps if step.writes and site.scope != "user"}
     paths = [
-        path for path in (site.file(".json"), *(each.path for each in resources)) if real(path) in written
+        path
+        for path in (site.file(".json"), *(each.path for each in resources))
+        if real_path(path) in written
     ]
     links = dict.fromkeys(filter(None, (committed_link_out(site.root, path) for path in paths)))
     problem = "is a link that came with the repository, and leads out of it. Remove it and try again"

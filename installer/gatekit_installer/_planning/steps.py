@@ -6,10 +6,10 @@ from pathlib import Path
 
 from gatekit_installer._editing.merge import Document
 from gatekit_installer._editing.resources import Resource
-from gatekit_installer._editing.workspace import real
 from gatekit_installer._model.host import Site
 from gatekit_installer._planning.diffs import data_diff, text_diff
 from gatekit_installer._reports import Action, Step
+from gatekit_installer._system.folders import real_path
 
 
 def step_for(
@@ -20,7 +20,7 @@ def step_for(
     action: Action,
     problem: str = "",
 ) -> Step:
-    path, root = real(resource.path), real(site.root)
+    path, root = real_path(resource.path), real_path(site.root)
     name, outside = os.path.relpath(path, root), None if path.is_relative_to(root) else path
     return Step(
         resource_id=resource.id,

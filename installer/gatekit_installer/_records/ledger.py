@@ -9,10 +9,10 @@ from gatekit_installer._editing.merge import digest
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import ConfigClobber
 from gatekit_installer._model.host import Host, Site
-from gatekit_installer._options import xdg_home
 from gatekit_installer._records import orphans
 from gatekit_installer._records.manifest import ACTIVE, PARTIAL, REMOVED, Manifest
 from gatekit_installer._records.receipt import with_receipt
+from gatekit_installer._system.folders import xdg_home
 
 
 def installs_home() -> Path:

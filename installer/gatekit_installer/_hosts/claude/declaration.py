@@ -12,7 +12,7 @@ from gatekit_installer._hosts.claude.settings import Settings, local_settings, m
 from gatekit_installer._hosts.shared.mcp_json import McpJsonHost, hidden_by_mcp_json
 from gatekit_installer._model.host import OUTSIDE_GIT, ConfigFile, Site, Target, status_message, switched_off
 from gatekit_installer._model.policy_queries import awaited_tools
-from gatekit_installer._options import home_folder
+from gatekit_installer._system.folders import home_folder
 from gatekit_installer._system.git import main_checkout
 from gatekit_shims import TO_STDERR, Dialect, HookEntry
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from gatekit_installer._options import home_folder
 from gatekit_installer._scripted_model.confinement import (
     PROMPT,
     Confinement,
@@ -19,6 +18,7 @@ from gatekit_installer._scripted_model.driver import Driver
 from gatekit_installer._scripted_model.messages import Json, Message, ModelCall, ModelRequest, Reply, new_id
 from gatekit_installer._scripted_model.server import Post, Response, event_stream, json_response
 from gatekit_installer._scripted_model.variables import concerns_provider, fence
+from gatekit_installer._system.folders import home_folder
 from gatekit_installer._system.git import main_checkout
 
 UNKNOWN_MODEL = "gatekit-probe"  # A name that no real provider would serve.

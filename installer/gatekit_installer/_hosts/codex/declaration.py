@@ -22,7 +22,7 @@ from gatekit_installer._model.host import (
     switched_off,
 )
 from gatekit_installer._model.policy_queries import awaited_tools
-from gatekit_installer._options import home_folder
+from gatekit_installer._system.folders import home_folder
 from gatekit_installer._system.git import main_checkout
 from gatekit_shims import Dialect, HookEntry, hook_entries
 

@@ -7,7 +7,7 @@ from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._hosts.shared.devin_events import DEVIN_EVENTS
 from gatekit_installer._model.host import ConfigFile, Host, Site, Target
-from gatekit_installer._options import home_folder, xdg_home
+from gatekit_installer._system.folders import home_folder, xdg_home
 from gatekit_shims import TO_STDERR, Dialect
 
 

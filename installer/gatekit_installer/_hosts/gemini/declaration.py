@@ -18,7 +18,7 @@ from gatekit_installer._model.host import (
     Target,
     switched_off,
 )
-from gatekit_installer._options import home_folder
+from gatekit_installer._system.folders import home_folder
 from gatekit_shims import TO_STDERR, Dialect, HookEntry
 
 

@@ -12,7 +12,7 @@ from gatekit_installer._hosts.opencode.plugin_file import PluginFile
 from gatekit_installer._hosts.shared.variables import VARIABLE, substituted, unfilled_defaults
 from gatekit_installer._model.host import JUDGED_TOGETHER, ConfigFile, Host, Site, Target, switched_off
 from gatekit_installer._model.policy_queries import awaited_tools
-from gatekit_installer._options import xdg_home
+from gatekit_installer._system.folders import xdg_home
 from gatekit_shims import TO_STDERR, Dialect
 
 

@@ -23,7 +23,7 @@ from gatekit_installer._history.reader import HistoryReader
 from gatekit_installer._history.records import WRONG_SHAPE, Record, parse_json, seconds, string
 from gatekit_installer._history.subagents import families_of, merged
 from gatekit_installer._hosts.opencode.database import open_database
-from gatekit_installer._options import xdg_home
+from gatekit_installer._system.folders import xdg_home
 
 _IGNORED_PARTS = (
     "agent",

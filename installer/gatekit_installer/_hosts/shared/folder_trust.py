@@ -6,8 +6,9 @@ from pathlib import Path
 
 from gatekit_installer._editing.merge import lookup
 from gatekit_installer._editing.resources import Entry, Resource
-from gatekit_installer._editing.workspace import Workspace, real
+from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._model.host import ConfigFile, Site
+from gatekit_installer._system.folders import real_path
 
 
 def store_at(variable: str, default: Path) -> ConfigFile:
@@ -36,6 +37,6 @@ class FolderTrust:
         rules = [
             (len(name), level)
             for name, level in self.store.data(workspace).items()
-            if folder.is_relative_to(real(Path(name)).parent if level == "TRUST_PARENT" else real(Path(name)))
+            if folder.is_relative_to(real_path(name).parent if level == "TRUST_PARENT" else real_path(name))
         ]
         return bool(rules) and max(rules, key=lambda rule: rule[0])[1] in ("TRUST_FOLDER", "TRUST_PARENT")
