@@ -90,7 +90,7 @@ def uninstall(sites: list[Site], options: Options) -> list[UninstallReport]:
     if not sites:
         return []
     with transaction.locked(options):
-        ledger, installs = Ledger(Workspace()), [site.install() for site in sites]
+        ledger, installs = Ledger(), [site.install() for site in sites]
         for site, each in zip(sites, installs, strict=True):
             each.policy_file = ledger.manifest_of(site).policy
             each.follow_receipt()
@@ -99,7 +99,7 @@ def uninstall(sites: list[Site], options: Options) -> list[UninstallReport]:
         plans, _ = transaction.apply(lambda: _stop_on_conflict(plan_removals(sites)), lambda _: None, options)
         for each, prepared in zip(installs, plans, strict=True):
             if prepared.manifest.status == REMOVED and not prepared.site.file(".json").exists():
-                evaluator_cache.forget(each, is_last=not Ledger(Workspace()).manifests())
+                evaluator_cache.forget(each)
     reports = []
     for prepared in plans:
         removed = tuple(path for path in prepared.paths if not path.exists())
@@ -193,7 +193,7 @@ def _forget_absent(targets: list[Target]) -> None:
     """Clear the evaluator's cache for the installs that a rollback has undone."""
     for target in targets:
         if not target.file(".json").exists():
-            evaluator_cache.forget(target.running_install(), is_last=not Ledger(Workspace()).manifests())
+            evaluator_cache.forget(target.running_install())
 
 
 def _report(

@@ -49,6 +49,9 @@ class Options:
             verify=self.verify and not self.is_set("SKIP_LIVE_CHECK"),
         )
 
+    def in_every_scope(self) -> "list[Options]":
+        return [replace(self, scope=scope) for scope in SCOPE_DESCRIPTIONS]
+
     def variable(self, name: str) -> str:
         return f"{self.env_prefix}_{name}"
 

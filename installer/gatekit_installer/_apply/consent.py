@@ -7,7 +7,6 @@ from pathlib import Path
 
 from gatekit._facade.store import git_root
 from gatekit_installer._apply.consent_screen import changes_screen, trust_screen
-from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import ConsentRequired, TrustRequired
 from gatekit_installer._model.host import Site
 from gatekit_installer._options import Options
@@ -16,7 +15,7 @@ from gatekit_installer._planning.plan import PreparedPlan
 from gatekit_installer._records.ledger import Ledger
 from gatekit_installer._system.git import main_checkout
 
-_RUN_BY_INSTALL = "its hooks and MCP servers"
+RUN_BY_INSTALL = "its hooks and MCP servers"
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def get_agreement(
         if writing:
             raise ConsentRequired(_no_terminal(writing, options))
         if code:
-            get_consent_to_run(site.scope, site.root, _RUN_BY_INSTALL, options)
+            get_consent_to_run(site.scope, site.root, RUN_BY_INSTALL, options)
         if untrusted:
             raise TrustRequired(
                 f"{_names(untrusted)} would skip hooks and servers that are not trusted. "
@@ -66,7 +65,7 @@ def get_agreement(
 
     shown = replan(trusting) if untrusted else plans  # Trust can change where a server is registered.
     lines = [*changes_screen(shown), *trust_screen(untrusted)]
-    lines += [f"This would run code that came with {code}: {_RUN_BY_INSTALL}."] if code else []
+    lines += [f"This would run code that came with {code}: {RUN_BY_INSTALL}."] if code else []
     question = "Make these changes, and record that trust?" if untrusted else "Make these changes?"
     if not options.ask("\n".join([*lines, question])):
         hint = ". To have the changes without the trust, pass --yes and answer n" * bool(untrusted)
@@ -117,9 +116,7 @@ def _unknown_code(scope: str, root: Path, options: Options) -> Path | None:
     if scope == "user":  # The user's own, unless --policy names one in a repository.
         policy = Path(os.path.abspath(options.policy or "/"))
         root = Path(git_root(str(policy.parent)))
-        is_installed = any(
-            each.policy == str(policy) for each in Ledger(Workspace()).manifests() if each.consented
-        )
+        is_installed = any(each.policy == str(policy) for each in Ledger().manifests() if each.consented)
         if not options.policy or is_installed or not (root / ".git").exists():
             return None
     return None if options.consent or _has_consent(root) else root
@@ -127,7 +124,7 @@ def _unknown_code(scope: str, root: Path, options: Options) -> Path | None:
 
 def _has_consent(root: Path) -> bool:
     roots = (root, main_checkout(root))
-    manifests = Ledger(Workspace()).manifests()
+    manifests = Ledger().manifests()
     return any(each.consented and each.scope != "user" and each.root in roots for each in manifests)
 
 

@@ -25,6 +25,7 @@ from gatekit._facade.store import (
     log,
 )
 from gatekit_installer._apply import warm
+from gatekit_installer._records.ledger import Ledger
 from gatekit_installer._sessions.listing import sessions_of
 from gatekit_installer._system.disk import remove_empty
 
@@ -67,8 +68,8 @@ def _plugin_folders() -> list[str]:
     return sorted({*found, *(str(plugin.dist.locate_file("")) for plugin in plugins if plugin.dist)})
 
 
-def forget(install: Install, *, is_last: bool) -> None:
-    """Delete an install's cache and sessions and, if it `is_last` on this machine, the shared files too."""
+def forget(install: Install) -> None:
+    """Delete an install's cache and sessions and, if it was the last on this machine, the shared files too."""
     warm.end_worker(install)
     with contextlib.suppress(OSError):
         drop_copy(install.file(".json"))
@@ -84,7 +85,7 @@ def forget(install: Install, *, is_last: bool) -> None:
         # In this order, or an outdated file in the state folder could come to count again.
         for folder, top in ((Path(sessions), home), (Path(files.spare_of(sessions)), spare)):
             _clear(folder, _files_of(forgotten, install.host, folder), "swept", top)
-        if is_last and not (home / "policies").exists():
+        if not (Ledger().manifests() or (home / "policies").exists()):
             shutil.rmtree(spare, ignore_errors=True)
             remove_empty([spare.parent])
             for folder in (home / "python", Path(checks_folder())):

@@ -41,7 +41,7 @@ def completing(
 def each_scope(options: Options) -> list[Options]:
     """Return the options for the scope given or, with no --scope, for every scope, since they add up."""
     is_given = click.get_current_context().params["scope"]
-    return [options] if is_given else [replace(options, scope=scope) for scope in SCOPE_DESCRIPTIONS]
+    return [options] if is_given else options.in_every_scope()
 
 
 def check_named_policy(options: Options) -> None:
@@ -49,7 +49,7 @@ def check_named_policy(options: Options) -> None:
     from gatekit_installer._discovery.selection import require_known_policy
 
     if click.get_current_context().params["policy"]:
-        require_known_policy(current_folder(), [replace(options, scope=each) for each in SCOPE_DESCRIPTIONS])
+        require_known_policy(current_folder(), options.in_every_scope())
 
 
 def _host_names() -> list[str]:

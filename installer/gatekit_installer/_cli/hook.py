@@ -49,7 +49,7 @@ def hook(host: str, name: str | None, event: str, on_error: str, options: Option
             if ending is locate.Ending.LEFT_OVER:
                 os.write(1, _left_over_notice(host, install_name, event, options))
             return
-        found = locate.installed_for_hook(host, install_name, cwd, options.scope) if install_name else None
+        found = locate.install_with_receipt(host, install_name, cwd, options.scope) if install_name else None
         install = found or locate.install_for_hook(host, name, cwd, options)
     except (PolicyError, InstallError, OSError) as error:
         lost = Install(name or "gatekit", host, options.scope, "")

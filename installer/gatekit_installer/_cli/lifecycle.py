@@ -12,7 +12,7 @@ from gatekit._facade.store import scope_flag
 from gatekit_installer._cli import flags
 from gatekit_installer._cli.help import CommandWithExamples
 from gatekit_installer._cli.output import exit_on_problems, print_json, print_plan
-from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options
+from gatekit_installer._options import Options
 from gatekit_installer._system.folders import current_folder
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def uninstall(names: list[str], options: Options, dry_run: bool, as_json: bool) 
         flags.check_named_policy(options)
         sites = installed_sites(names, current_folder(), options)
     if not sites:
-        scopes = [replace(options, scope=scope) for scope in SCOPE_DESCRIPTIONS]
+        scopes = options.in_every_scope()
         others = [each.scope for each in scopes if installed_sites(names, current_folder(), each)]
         hint = f" Try --scope {others[0]}." if others else ""
         options.progress(f"Nothing of this policy is installed here in {options.scope} scope.{hint}")

@@ -8,7 +8,6 @@ from pathlib import Path
 from gatekit._facade.events import CannotJudgeError
 from gatekit._facade.policy import PolicyError, project_root
 from gatekit._facade.store import Install, copy_of, current_policy, drop_copy, files, git_root
-from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._model.host import Host, Site
 from gatekit_installer._model.target import load, policy_file_for
 from gatekit_installer._options import Options
@@ -19,7 +18,7 @@ from gatekit_installer._system.git import main_checkout, was_deleted_elsewhere
 
 def install_for_hook(host: str, name: str | None, cwd: Path, options: Options) -> Install:
     """Return the install that a hook call belongs to. `name` is None for a hook wired or run by hand."""
-    if name and (install := installed_for_hook(host, name, cwd, options.scope)):
+    if name and (install := install_with_receipt(host, name, cwd, options.scope)):
         return install
     file = policy_file_for(cwd, options)
     found = _name_in(file, host, options)
@@ -66,14 +65,14 @@ def is_uninstalled_by_colleague(install: Install) -> bool:
 
 
 def _was_uninstalled(site: Site, since: float = 0) -> bool:
-    manifest = Ledger(Workspace()).stored(site.install_id)
+    manifest = Ledger().stored(site.install_id)
     return (
         bool(manifest and manifest.status == REMOVED)
         and manifest_file(site.install_id).stat().st_mtime > since
     )
 
 
-def installed_for_hook(host: str, name: str, cwd: Path, scope: str) -> Install | None:
+def install_with_receipt(host: str, name: str, cwd: Path, scope: str) -> Install | None:
     """Return the install of this name that has a receipt around `cwd`."""
     for install in _candidates(host, name, cwd, scope):
         if install.follow_receipt():

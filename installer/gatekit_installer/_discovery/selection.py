@@ -9,7 +9,6 @@ from gatekit._facade.policy import PolicyError
 from gatekit._facade.store import Install, git_root
 from gatekit_installer._discovery.availability import find_program
 from gatekit_installer._discovery.locate import install_for_hook
-from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import BackendNotFound, ConfigClobber
 from gatekit_installer._hosts import all_hosts, host_named
 from gatekit_installer._model.host import Host, Site
@@ -46,7 +45,7 @@ def without_absent_hosts(hosts: list[Host], cwd: Path, options: Options) -> list
 def sites_here(names: list[str], cwd: Path, options: Options) -> list[Site]:
     """Return every install in the scope that this command made, under any policy."""
     sites = _all_sites(names, cwd, options)
-    return [site for site in sites if _install_of(site, options).command == options.command]
+    return [site for site in sites if install_of(site, options).command == options.command]
 
 
 def gated_main_checkout(cwd: Path, options: Options) -> Path | None:
@@ -98,13 +97,13 @@ def sources_of(site: Site, options: Options) -> list[Path]:
     """Return the policy that `site` was installed from on this machine, then the one that its hooks read."""
     manifest = None
     with contextlib.suppress(ConfigClobber):
-        manifest = Ledger(Workspace()).stored(site.install_id)
+        manifest = Ledger().stored(site.install_id)
     source = manifest.policy if manifest and manifest.status != REMOVED else ""
-    return [Path(file) for file in (source, _install_of(site, options).policy_file) if file]
+    return [Path(file) for file in (source, install_of(site, options).policy_file) if file]
 
 
 def _all_sites(names: list[str], cwd: Path, options: Options) -> list[Site]:
-    ledger, hosts = Ledger(Workspace()), _unique([*map(host_named, names)] or all_hosts())
+    ledger, hosts = Ledger(), _unique([*map(host_named, names)] or all_hosts())
     return [
         site for host in hosts for site in ledger.sites(host, options.scope, root_for(host, cwd, options))
     ]
@@ -114,7 +113,8 @@ def _unique(hosts: list[Host]) -> list[Host]:
     return list({host.name: host for host in hosts}.values())
 
 
-def _install_of(site: Site, options: Options) -> Install:
+def install_of(site: Site, options: Options) -> Install:
+    """Return the install as its hooks see it, with the policy and the command that its receipt names."""
     install = site.install()
     install.command = options.command
     install.follow_receipt()

@@ -10,6 +10,7 @@ from gatekit._facade.policy import (
     PolicyError,
     compile_policy,
     find_policy,
+    line_of,
     nearest,
     project_root,
     read_source,
@@ -75,3 +76,9 @@ def target_for(host: Host, cwd: Path, options: Options) -> Target:
             "the home folder is not a project: its config applies everywhere. Use --scope user"
         )
     return Target(host, policy["name"], options.scope, root, file, source, options.command)
+
+
+def error_at(target: Target, keys: tuple[str, ...], word: str, problem: str) -> PolicyError:
+    """Return an error that points at `word` in the value of one of the policy's keys."""
+    line = line_of(target.source, keys, word)
+    return PolicyError(str(target.source_file), line, f"{'.'.join(keys)}: {problem}")

@@ -8,12 +8,12 @@ import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NoReturn
 
-from gatekit._facade.policy import Policy, PolicyError, line_of, parse_python, policy_folder
+from gatekit._facade.policy import Policy, PolicyError, parse_python, policy_folder
 from gatekit_installer._editing.resources import Resource, plain_file
 from gatekit_installer._editing.workspace import read_file
 from gatekit_installer._model.host import Target
+from gatekit_installer._model.target import error_at
 
 LITTER = {".git", "__pycache__", ".DS_Store"}
 _VARIABLE = re.compile(r"\$(?:GATEKIT_POLICY_DIR|\{GATEKIT_POLICY_DIR\})/")
@@ -73,11 +73,11 @@ def _named_files(target: Target) -> list[Path]:
         if name and not os.path.isabs(name):
             if not (matches := _matches(source, glob.escape(name))):
                 problem = f"{name} is outside the policy's folder, so it cannot be copied into a project"
-                _fail(target, ("gate", gate["name"], "rule"), "rule", problem)
+                raise error_at(target, ("gate", gate["name"], "rule"), "rule", problem)
             found += matches
     for pattern in target.policy["files"]:
         if not (matches := _matches(source, pattern)):
-            _fail(target, ("files",), pattern, f'"{pattern}" matches no file in {source}')
+            raise error_at(target, ("files",), pattern, f'"{pattern}" matches no file in {source}')
         found += matches
     return found + [file for name in _script_names(target.policy) for file in _matches(source, name)]
 
@@ -140,8 +140,3 @@ def _imported_names(file: Path) -> Iterator[str]:
             yield from (each.name.partition(".")[0] for each in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module.partition(".")[0]
-
-
-def _fail(target: Target, keys: tuple[str, ...], word: str, problem: str) -> NoReturn:
-    line = line_of(target.source, keys, word)
-    raise PolicyError(str(target.source_file), line, f"{'.'.join(keys)}: {problem}")

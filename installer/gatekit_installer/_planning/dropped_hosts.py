@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from gatekit_installer._discovery.selection import unlisted_sites
-from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._model.host import Site
 from gatekit_installer._options import Options
 from gatekit_installer._planning.choices import Choices
@@ -11,7 +10,7 @@ from gatekit_installer._records.ledger import Ledger
 
 
 def dropped_sites(cwd: Path, options: Options) -> list[Site]:
-    ledger = Ledger(Workspace())
+    ledger = Ledger()
     return [site for site in unlisted_sites(cwd, options) if not Choices.of(ledger.manifest_of(site)).by_name]
 
 

@@ -3,14 +3,14 @@
 import glob
 import re
 from pathlib import Path
-from typing import NoReturn
 
 from gatekit._facade.engine import ENFORCED, describe_gate
-from gatekit._facade.policy import PolicyError, decode_source, line_of
+from gatekit._facade.policy import decode_source
 from gatekit_installer._editing.resources import Resource, plain_file
 from gatekit_installer._editing.workspace import read_file
 from gatekit_installer._model.host import Target
 from gatekit_installer._model.policy_queries import own_gates
+from gatekit_installer._model.target import error_at
 from gatekit_installer._planning.companions import LITTER
 from gatekit_installer._system.folders import real_path
 
@@ -47,7 +47,7 @@ def _source_text(target: Target) -> str:
     if not (file := source_of(target)):
         return ""
     if not file.is_file():
-        _fail(target, "instructions", target.policy["instructions"], f"there is no file {file}")
+        raise error_at(target, ("instructions",), target.policy["instructions"], f"there is no file {file}")
     return decode_source(read_file(file) or b"", str(file)).replace("\r\n", "\n")
 
 
@@ -95,15 +95,13 @@ def _skill_folders(target: Target) -> dict[str, Path]:
     for pattern in target.policy["skills"]:
         matches = [base / name for name in sorted(glob.glob(pattern, root_dir=base, recursive=True))]
         if not (folders := [folder for folder in matches if (folder / "SKILL.md").is_file()]):
-            _fail(target, "skills", pattern, f'"{pattern}" matches no folder that holds a SKILL.md')
+            problem = f'"{pattern}" matches no folder that holds a SKILL.md'
+            raise error_at(target, ("skills",), pattern, problem)
         for folder in folders:
             if found.setdefault(name := folder.resolve().name, folder) != folder:
-                _fail(target, "skills", pattern, f'two skills are named "{name}": {found[name]} and {folder}')
+                problem = f'two skills are named "{name}": {found[name]} and {folder}'
+                raise error_at(target, ("skills",), pattern, problem)
     return found
-
-
-def _fail(target: Target, key: str, word: str, problem: str) -> NoReturn:
-    raise PolicyError(str(target.source_file), line_of(target.source, (key,), word), f"{key}: {problem}")
 
 
 def _with_tool_names(text: str, target: Target) -> str:

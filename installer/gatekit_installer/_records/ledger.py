@@ -30,8 +30,8 @@ def write_manifest(workspace: Workspace, manifest: Manifest) -> None:
 class Ledger:
     """Reads and writes manifests through the workspace, so that one host's plan sees those before it."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace | None = None) -> None:
+        self.workspace = workspace or Workspace()
         self._ids = {file.parent.name for file in installs_home().glob("*/manifest.json")}
 
     def save(self, manifest: Manifest) -> None:

@@ -11,6 +11,7 @@ from gatekit_installer._discovery.availability import too_old
 from gatekit_installer._discovery.locate import is_uninstalled_by_colleague
 from gatekit_installer._discovery.selection import (
     gated_main_checkout,
+    install_of,
     installed_sites,
     sites_here,
     sources_of,
@@ -70,7 +71,7 @@ def health_of_installs(
 
 
 def _health(site: Site, cwd: Path, options: Options, version: str | None) -> Health:
-    ledger, revision, gone = Ledger(Workspace()), 0, []
+    ledger, revision, gone = Ledger(), 0, []
     try:
         manifest = ledger.manifest_of(site)
         revision, gone = manifest.revision, _what_is_gone(site, manifest, options)
@@ -106,9 +107,7 @@ def _is_missing(error: Exception) -> bool:
 
 def _what_is_gone(site: Site, manifest: Manifest, options: Options) -> list[str]:
     """Say what it means for the gates that git, or someone, has taken the install's files away."""
-    install = site.install()
-    install.command = options.command
-    install.follow_receipt()
+    install = install_of(site, options)
     uninstall, is_taken_away = f"`{install.uninstall_command()}`", install.is_taken_away()
     if is_uninstalled_by_colleague(install):
         return [f"a commit has uninstalled it, so it is NOT gated. To remove what is left, run {uninstall}"]

@@ -9,6 +9,7 @@ from gatekit._facade.events import CannotJudgeError, codec_for
 from gatekit._facade.store import Install, Session, current_policy
 from gatekit_installer._apply import warm
 from gatekit_installer._discovery.availability import found_version
+from gatekit_installer._discovery.selection import install_of
 from gatekit_installer._model.policy_queries import own_gates
 from gatekit_installer._options import Options
 from gatekit_installer._sessions.listing import last_fired, last_used, sessions_of
@@ -54,8 +55,7 @@ def statuses(names: list[str], cwd: Path, scopes: list[Options]) -> list[Status]
     found, standings = [], Standings(cwd)
     environments: dict[str, MachineEnvironment] = {}  # By root, so that git is asked once for all sessions.
     for health in health_of_installs(names, cwd, scopes, cache(found_version)):
-        install = health.site.install()
-        install.follow_receipt()
+        install = install_of(health.site, scopes[0])
         sessions = sessions_of(install, _SESSIONS_SHOWN)
         status = Status(
             host=install.host,

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gatekit_installer._apply import transaction
-from gatekit_installer._apply.consent import get_consent_to_run, untrusted_message
+from gatekit_installer._apply.consent import RUN_BY_INSTALL, get_consent_to_run, untrusted_message
 from gatekit_installer._discovery.availability import found_version, too_old
 from gatekit_installer._editing.resources import Role, role_of
-from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import GateHookUnsupported
 from gatekit_installer._model.host import Host, Target
 from gatekit_installer._model.target import target_for
@@ -36,8 +35,8 @@ def verify(
 ) -> list[LiveCheckReport]:
     verifier, reports = Verifier(cwd, options, host_starts_in_cwd=True, is_strict=True), []
     targets = [target_for(host, cwd, options) for host in hosts]
-    for target in [each for each in targets if options.verify and _is_installed(each)][:1]:
-        get_consent_to_run(target.scope, target.root, "its hooks and MCP servers", options)
+    if options.verify and (first := next(filter(_is_installed, targets), None)):
+        get_consent_to_run(first.scope, first.root, RUN_BY_INSTALL, options)
     for host, target in zip(hosts, targets, strict=True):
         findings = _verify_installed(target, verifier, options)
         report = _verify_live(findings, target, cwd, options) if live else findings.report
@@ -52,7 +51,7 @@ def verify(
 
 
 def _is_installed(target: Target) -> bool:
-    return Ledger(Workspace()).manifest_of(target).status != REMOVED
+    return Ledger().manifest_of(target).status != REMOVED
 
 
 def _verify_live(findings: _Findings, target: Target, cwd: Path, options: Options) -> LiveCheckReport:
