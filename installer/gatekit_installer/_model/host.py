@@ -3,18 +3,18 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from gatekit._facade.events import PRE_TOOL, STOP, Codec, codec_for
+from gatekit._facade.events import Codec, codec_for
 from gatekit._facade.policy import Policy, Server, compile_policy
 from gatekit._facade.store import Install, scope_flag
 from gatekit_installer._editing.formats import FormatError, KeyPath
 from gatekit_installer._editing.merge import Document, handler_of, lookup, marked_hooks
-from gatekit_installer._editing.resources import STATUS_MESSAGE, Claim, Entry, Kind, Resource
+from gatekit_installer._editing.resources import Claim, Entry, Kind, Resource
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import ConfigClobber
 from gatekit_installer._system.folders import home_folder
@@ -22,12 +22,6 @@ from gatekit_shims import Dialect, HookEntry, hook_entries, shim_reference
 
 # Seconds. The evaluator keeps its own, shorter deadline, since a hook that times out fails open.
 HOOK_TIMEOUT = 600
-
-# Messages that several hosts share in `skips_config` and `caveats`.
-ONLY_IN_ROOT = "it reads a project's hooks only when started in the project's root"
-OUTSIDE_GIT = f"outside git, {ONLY_IN_ROOT}"
-JUDGED_TOGETHER = "calls in one reply are all judged first, so a commit can slip past an edit"
-NO_HEADLESS_END = "a headless run fires no session-end event"
 
 
 @dataclass(frozen=True)
@@ -139,24 +133,6 @@ class ConfigFile:
         items = lookup(self.data(workspace), key)
         found = [name for name in names if isinstance(items, list) and name in items]
         return [f'{self.path} lists "{name}" in "{key[-1]}"' for name in found]
-
-    def malformed_hooks(self, workspace: Workspace, event: str, is_valid: Callable[[Any], bool]) -> list[str]:
-        """Describe the groups under `event` that have no list of handlers, or an invalid handler."""
-        groups = lookup(self.data(workspace), ("hooks", event))
-        return [
-            f"a malformed hook (number {number} under {event})"
-            for number, group in enumerate(groups if isinstance(groups, list) else (), 1)
-            if not (isinstance(handlers := lookup(group, ("hooks",)), list) and all(map(is_valid, handlers)))
-        ]
-
-    def unknown_events(self, known: Collection[str]) -> list[str]:
-        """Warn of events not in `known`. The host may know them, or may ignore the whole file over one."""
-        table = lookup(self.data(Workspace()), self.events)
-        return [
-            f'{self.path} has hooks for "{event}". If the host has no such event, it ignores the whole file'
-            for event in (table if isinstance(table, dict) else ())
-            if event not in known
-        ]
 
     def hook_entries(self, target: Target) -> tuple[Entry, ...]:
         install, host = target.running_install(), target.host
@@ -351,22 +327,3 @@ class Host:
     def _hooks_reach_worktrees(self, site: Site) -> bool:
         """Whether a main checkout's install is known to gate linked worktrees that lack its files."""
         return False
-
-
-def switched_off(
-    files: list[ConfigFile], workspace: Workspace, *keys: KeyPath, off: bool = False
-) -> list[str]:
-    """Return a sentence if the last of `files` to set one of `keys` sets it to `off`."""
-    settings = [(file, key, lookup(file.data(workspace), key, None)) for file in files for key in keys]
-    return [
-        f"{file.path} sets {'.'.join(map(str, key))} = {str(off).lower()}"
-        for file, key, value in [each for each in settings if each[2] is not None][-1:]
-        if bool(value) == off
-    ]
-
-
-def status_message(target: Target, entry: HookEntry) -> dict[str, str]:
-    """Return the key by which Claude Code and Codex say why a hook that may run checks takes long."""
-    gates = [gate for gate in target.policy["gates"] if gate["checks"]]
-    blocks = {STOP if "event" in matcher else PRE_TOOL for gate in gates for matcher in gate["block"]}
-    return {"statusMessage": STATUS_MESSAGE} if entry.event in blocks and entry.kind != "edit" else {}

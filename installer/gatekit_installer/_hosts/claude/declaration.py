@@ -9,8 +9,11 @@ from gatekit_installer._editing.merge import lookup
 from gatekit_installer._editing.resources import Entry, Resource
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._hosts.claude.settings import Settings, local_settings, main_settings, unheard_failures
+from gatekit_installer._hosts.shared.caveats import OUTSIDE_GIT
+from gatekit_installer._hosts.shared.config_faults import malformed_hooks, switched_off
 from gatekit_installer._hosts.shared.mcp_json import McpJsonHost, hidden_by_mcp_json
-from gatekit_installer._model.host import OUTSIDE_GIT, ConfigFile, Site, Target, status_message, switched_off
+from gatekit_installer._hosts.shared.status_message import status_message
+from gatekit_installer._model.host import ConfigFile, Site, Target
 from gatekit_installer._model.policy_queries import awaited_tools
 from gatekit_installer._system.folders import home_folder
 from gatekit_installer._system.git import main_checkout
@@ -100,7 +103,7 @@ class ClaudeHost(McpJsonHost):
         return [
             f"Claude Code ignores all of {file.path}, because it has {fault}. Mend that"
             for file in self.hook_files(target)
-            for fault in file.malformed_hooks(workspace, "PreToolUse", _is_valid_handler)
+            for fault in malformed_hooks(file, workspace, "PreToolUse", _is_valid_handler)
         ]
 
     def skips_config(self, site: Site, launch: Path) -> str:

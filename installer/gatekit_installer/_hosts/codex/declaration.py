@@ -12,15 +12,10 @@ from gatekit_installer._editing.merge import Document, lookup
 from gatekit_installer._editing.resources import Entry, Resource
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._hosts.codex import servers, trust
-from gatekit_installer._model.host import (
-    OUTSIDE_GIT,
-    ConfigFile,
-    Host,
-    Site,
-    Target,
-    status_message,
-    switched_off,
-)
+from gatekit_installer._hosts.shared.caveats import OUTSIDE_GIT
+from gatekit_installer._hosts.shared.config_faults import malformed_hooks, switched_off
+from gatekit_installer._hosts.shared.status_message import status_message
+from gatekit_installer._model.host import ConfigFile, Host, Site, Target
 from gatekit_installer._model.policy_queries import awaited_tools
 from gatekit_installer._system.folders import home_folder
 from gatekit_installer._system.git import main_checkout
@@ -148,9 +143,7 @@ class CodexHost(Host):
             ["a byte order mark"] if (workspace.read(file.path) or b"").startswith(codecs.BOM_UTF8) else []
         )
         for event in self.codec.events:
-            faults += file.malformed_hooks(
-                workspace, event, lambda each: lookup(each, ("type",)) in _HOOK_TYPES
-            )
+            faults += malformed_hooks(file, workspace, event, _is_valid_handler)
         return [f"Codex ignores all of {file.path}, because it has {fault}. Remove that" for fault in faults]
 
     def skips_config(self, site: Site, launch: Path) -> str:
@@ -190,6 +183,10 @@ class CodexHost(Host):
 
     def _user_config(self) -> ConfigFile:
         return ConfigFile(self.config_home() / "config.toml", "toml", personal=True)
+
+
+def _is_valid_handler(handler: Any) -> bool:
+    return lookup(handler, ("type",)) in _HOOK_TYPES
 
 
 def _trust_level(site: Site) -> KeyPath:

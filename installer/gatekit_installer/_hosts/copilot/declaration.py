@@ -6,16 +6,10 @@ from typing import Any
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.workspace import Workspace
+from gatekit_installer._hosts.shared.caveats import JUDGED_TOGETHER, OUTSIDE_GIT
+from gatekit_installer._hosts.shared.config_faults import switched_off
 from gatekit_installer._hosts.shared.mcp_json import McpJsonHost
-from gatekit_installer._model.host import (
-    HOOK_TIMEOUT,
-    JUDGED_TOGETHER,
-    OUTSIDE_GIT,
-    ConfigFile,
-    Site,
-    Target,
-    switched_off,
-)
+from gatekit_installer._model.host import HOOK_TIMEOUT, ConfigFile, Site, Target
 from gatekit_installer._model.policy_queries import awaited_tools
 from gatekit_installer._system.folders import home_folder
 from gatekit_installer._system.git import main_checkout

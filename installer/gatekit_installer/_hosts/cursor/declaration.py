@@ -6,6 +6,7 @@ from typing import Any
 from gatekit._facade.events import STOP
 from gatekit._facade.policy import Server
 from gatekit_installer._editing.formats import KeyPath
+from gatekit_installer._hosts.shared.config_faults import unknown_events
 from gatekit_installer._hosts.shared.variables import VARIABLE, substituted, unfilled_defaults
 from gatekit_installer._model.host import HOOK_TIMEOUT, ConfigFile, Host, Site, Target
 from gatekit_shims import TO_STDERR, Dialect, HookEntry
@@ -62,5 +63,5 @@ class CursorHost(Host):
         return None if site.scope == "user" else site.root / "AGENTS.md"
 
     def limits(self, target: Target) -> list[str]:
-        unknown = self.hook_files(target)[0].unknown_events([*self.codec.events, *_OTHER_EVENTS])
+        unknown = unknown_events(self.hook_files(target)[0], [*self.codec.events, *_OTHER_EVENTS])
         return unknown + unfilled_defaults(target.policy["servers"])

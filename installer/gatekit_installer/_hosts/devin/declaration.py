@@ -5,6 +5,7 @@ from pathlib import Path
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.workspace import Workspace
+from gatekit_installer._hosts.shared.config_faults import unknown_events
 from gatekit_installer._hosts.shared.devin_events import DEVIN_EVENTS
 from gatekit_installer._model.host import ConfigFile, Host, Site, Target
 from gatekit_installer._system.folders import home_folder, xdg_home
@@ -50,7 +51,7 @@ class DevinHost(Host):
         return store.trust_in_list("trusted_paths", target, workspace)
 
     def limits(self, target: Target) -> list[str]:
-        return self.hook_files(target)[0].unknown_events(DEVIN_EVENTS)
+        return unknown_events(self.hook_files(target)[0], DEVIN_EVENTS)
 
 
 def _infix(site: Site) -> str:

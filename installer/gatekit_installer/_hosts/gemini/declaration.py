@@ -7,17 +7,11 @@ from gatekit._facade.policy import Server
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.workspace import Workspace
+from gatekit_installer._hosts.shared.caveats import ONLY_IN_ROOT
+from gatekit_installer._hosts.shared.config_faults import switched_off
 from gatekit_installer._hosts.shared.folder_trust import FolderTrust, store_at
 from gatekit_installer._hosts.shared.mcp_filters import servers_left_out
-from gatekit_installer._model.host import (
-    HOOK_TIMEOUT,
-    ONLY_IN_ROOT,
-    ConfigFile,
-    Host,
-    Site,
-    Target,
-    switched_off,
-)
+from gatekit_installer._model.host import HOOK_TIMEOUT, ConfigFile, Host, Site, Target
 from gatekit_installer._system.folders import home_folder
 from gatekit_shims import TO_STDERR, Dialect, HookEntry
 

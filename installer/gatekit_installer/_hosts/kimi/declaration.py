@@ -10,16 +10,10 @@ from gatekit._facade.policy import Server
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.resources import Entry, Resource
 from gatekit_installer._editing.workspace import Workspace
+from gatekit_installer._hosts.shared.caveats import JUDGED_TOGETHER, NO_HEADLESS_END
 from gatekit_installer._hosts.shared.mcp_json import McpJsonHost
 from gatekit_installer._hosts.shared.variables import token_variable
-from gatekit_installer._model.host import (
-    HOOK_TIMEOUT,
-    JUDGED_TOGETHER,
-    NO_HEADLESS_END,
-    ConfigFile,
-    Site,
-    Target,
-)
+from gatekit_installer._model.host import HOOK_TIMEOUT, ConfigFile, Site, Target
 from gatekit_shims import Dialect, HookEntry
 
 _OTHER_EVENTS = (

@@ -9,8 +9,10 @@ from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.resources import Entry, Resource
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._hosts.opencode.plugin_file import PluginFile
+from gatekit_installer._hosts.shared.caveats import JUDGED_TOGETHER
+from gatekit_installer._hosts.shared.config_faults import switched_off
 from gatekit_installer._hosts.shared.variables import VARIABLE, substituted, unfilled_defaults
-from gatekit_installer._model.host import JUDGED_TOGETHER, ConfigFile, Host, Site, Target, switched_off
+from gatekit_installer._model.host import ConfigFile, Host, Site, Target
 from gatekit_installer._model.policy_queries import awaited_tools
 from gatekit_installer._system.folders import xdg_home
 from gatekit_shims import TO_STDERR, Dialect

@@ -11,19 +11,13 @@ from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.merge import digest, lookup
 from gatekit_installer._editing.resources import Entry, Resource
 from gatekit_installer._editing.workspace import Workspace
+from gatekit_installer._hosts.shared.caveats import NO_HEADLESS_END, ONLY_IN_ROOT
+from gatekit_installer._hosts.shared.config_faults import switched_off
 from gatekit_installer._hosts.shared.folder_trust import FolderTrust, store_at
 from gatekit_installer._hosts.shared.mcp_filters import servers_left_out
 from gatekit_installer._hosts.shared.mcp_json import McpJsonHost
 from gatekit_installer._hosts.shared.variables import substituted, unfilled_defaults
-from gatekit_installer._model.host import (
-    HOOK_TIMEOUT,
-    NO_HEADLESS_END,
-    ONLY_IN_ROOT,
-    ConfigFile,
-    Site,
-    Target,
-    switched_off,
-)
+from gatekit_installer._model.host import HOOK_TIMEOUT, ConfigFile, Site, Target
 from gatekit_shims import TO_STDERR, Dialect, HookEntry
 
 _VARIABLE = r"\$(?:(\w+)|\{([^}]+)\})"
