@@ -143,7 +143,7 @@ def test_a_save_before_the_write_is_kept(sandbox, claude, after, moment):
 
 
 def test_a_save_after_the_write_needs_no_second_try(sandbox, claude, after):
-    after(checks, "_probe", claude.save, times=99)
+    after(checks, "probe_hook", claude.save, times=99)
     install(sandbox)
     assert (claude.saves, claude.has_trust()) == (1, True)
     uninstall(sandbox)
@@ -152,7 +152,7 @@ def test_a_save_after_the_write_needs_no_second_try(sandbox, claude, after):
 
 def test_an_edit_that_the_host_saves_over_is_made_again(sandbox, claude, after):
     older = claude.read()
-    after(checks, "_probe", lambda: claude.save(older), times=2)
+    after(checks, "probe_hook", lambda: claude.save(older), times=2)
     assert len(install(sandbox)) == 1
     assert (claude.saves, claude.has_trust()) == (2, True)
     older = claude.read()
@@ -170,7 +170,7 @@ def test_a_failed_check_is_rolled_back_around_a_save(sandbox, claude, after, sav
         return ["it is broken"]
 
     before = others(sandbox)
-    after(checks, "_probe", fail)
+    after(checks, "probe_hook", fail)
     with pytest.raises(VerificationFailed, match="it is broken\nNothing was changed"):
         install(sandbox)
     assert claude.saves == 1 + saves_while_rolling_back
@@ -185,7 +185,7 @@ def test_a_rollback_keeps_what_the_host_put_beside_our_entry(sandbox, claude, af
         claude.save(data)
         return ["it is broken"]
 
-    after(checks, "_probe", fail)
+    after(checks, "probe_hook", fail)
     with pytest.raises(VerificationFailed, match="Nothing was changed"):
         install(sandbox)
     assert claude.read()["projects"][claude.project] == {"history": ["hello"]}

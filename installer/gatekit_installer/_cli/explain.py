@@ -75,6 +75,7 @@ def explain(
     It changes no session, and does not run the call. With your consent, it runs `when` commands and rules.
     """
     from gatekit_installer._simulate import explanation, subjects
+    from gatekit_installer._simulate.setting import Setting
 
     if words and (not words[0].strip() or (words[0].startswith("-") and words[0] != "-")):
         raise click.UsageError(
@@ -92,7 +93,7 @@ def explain(
     asked += [subjects.Subject("event", "stop")] if stop else []
     if not asked:
         raise click.UsageError(f"Nothing to explain. For example: {options.command} explain 'git commit'")
-    setting = subjects.Setting(current_folder(), flags.each_scope(options), host, session_id, fresh)
+    setting = Setting(current_folder(), flags.each_scope(options), host, session_id, fresh)
     questions = [question for subject in asked for question in setting.questions_about(subject)]
     found = [explanation.explain(question, options) for question in questions]
     for warning in dict.fromkeys(warning for each in found for warning in each.warnings):

@@ -8,11 +8,15 @@ from gatekit._facade.policy import check_rules
 from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.snapshots import forget_snapshots, sharing_snapshots
 from gatekit_installer._editing.workspace import Change, Workspace
-from gatekit_installer._errors import GateHookUnsupported
-from gatekit_installer._model.host import Site, Target
+from gatekit_installer._model.host import Site
 from gatekit_installer._options import Options
 from gatekit_installer._planning.choices import Choices, InstallRequest, choose
-from gatekit_installer._planning.coverage import never_opened
+from gatekit_installer._planning.conflicts import (
+    check_host_can_gate,
+    link_conflict,
+    mode_conflict,
+    name_conflict,
+)
 from gatekit_installer._planning.notes import notes_on
 from gatekit_installer._planning.planner import Edits, install_resources, remove_resources
 from gatekit_installer._planning.steps import action_for, path_of, step_for
@@ -20,8 +24,6 @@ from gatekit_installer._records.ledger import Ledger
 from gatekit_installer._records.manifest import ACTIVE, PARTIAL, REMOVED, Manifest
 from gatekit_installer._records.receipt import receipt_content
 from gatekit_installer._reports import Mode, Plan, Step
-from gatekit_installer._system.folders import real_path
-from gatekit_installer._system.git import committed_link_out
 
 _READS = 3
 
@@ -73,14 +75,14 @@ def plan_install(ledger: Ledger, request: InstallRequest, options: Options) -> P
     earlier, moved_from = ledger.manifest_of(target), ledger.moved_from(target)
     choices = choose(earlier, request, options, workspace)
     if not choices.prompt_only:
-        _check_host_can_gate(target, workspace)
+        check_host_can_gate(target, workspace)
     start, others = workspace.copy(), ledger.other_installs(target)
     edits = install_resources(workspace, request, choices, earlier, others)
     manifest = replace(edits.manifest, status=ACTIVE, policy=str(target.source_file), options=choices.names())
     content = receipt_content(target, manifest, workspace.read(target.file(".json")))
     receipt = _write_receipt(workspace, target, content)
-    steps = [*_name_conflict(target, options), *edits.steps, receipt]
-    steps += _link_conflict(target, steps, [*earlier.resources, *manifest.resources])
+    steps = [*name_conflict(target, options), *edits.steps, receipt]
+    steps += link_conflict(target, steps, [*earlier.resources, *manifest.resources])
 
     mode = request.mode or ("install" if earlier.status == REMOVED else "update")
     # Outside project scope the receipt lists no resources, so only the manifests can show a change.
@@ -88,7 +90,7 @@ def plan_install(ledger: Ledger, request: InstallRequest, options: Options) -> P
     is_changed = receipt.action == "update" or (is_comparable and _claims(earlier) != _claims(manifest))
     # A plan with a conflict is incomplete, so it says nothing about what would change.
     if earlier.status == REMOVED or all(step.action != "conflict" for step in steps):
-        steps += _mode_conflict(target, mode, earlier, is_changed=is_changed)
+        steps += mode_conflict(target, mode, earlier, is_changed=is_changed)
 
     written = {path_of(target, step) for step in steps if step.writes}
     revision = earlier.revision + 1 if written or not earlier.revision else earlier.revision
@@ -113,7 +115,7 @@ def plan_removal(ledger: Ledger, site: Site) -> PreparedPlan:
     is_shared = any(each.path == site.file(".sh") for other in others for each in other.resources)
     if not left.has_hooks and not is_shared and workspace.read(site.file(".json")) is not None:
         steps.append(_write_receipt(workspace, site, None))
-    steps += _link_conflict(site, steps, [*earlier.resources])
+    steps += link_conflict(site, steps, [*earlier.resources])
     manifest = left if left.resources else left.as_removed()
     plan = _plan(site, "remove", earlier.revision, steps, [])
     changes = _save(ledger, start, manifest, moved_from)
@@ -128,69 +130,6 @@ def _on_settled_files(plan: Callable[[Ledger], list[PreparedPlan]]) -> list[Prep
             break
         forget_snapshots()
     return plans
-
-
-def _check_host_can_gate(target: Target, workspace: Workspace) -> None:
-    host = target.host
-    problems = host.obstacles(target, workspace) + never_opened(target.policy, host.codec)
-    for file in host.hook_files(target) if host.schema_key else ():
-        version = file.data(workspace).get(str(host.schema_key))
-        if version is not None and str(version) not in host.known_schema_versions:
-            problems.append(f"{file.path} has {host.schema_key} {version}, which this gatekit does not know")
-    user_scope = replace(target, scope="user", root=host.config_home())
-    users = {workspace.real(file.path) for file in host.hook_files(user_scope)}
-    problems += [
-        f"{file.path} is a link to your user config, whose hooks run in every project"
-        for file in host.hook_files(target)
-        if target.scope != "user" and host.dialect.has_project_hooks and workspace.real(file.path) in users
-    ]
-    if problems:
-        raise GateHookUnsupported(
-            f"{host.display_name} cannot enforce this policy: {'; '.join(problems)}. Mend that and retry"
-        )
-
-
-def _name_conflict(target: Target, options: Options) -> list[Step]:
-    """Refuse to replace another policy of the same name, unless --policy asks for that."""
-    installed = target.install()
-    if options.policy or not installed.follow_receipt():
-        return []
-    other = Path(installed.policy_file)
-    if not other.exists() or other in (target.policy_file, target.file(".toml")):
-        return []
-    return _refusal(
-        target,
-        f'"{target.name}" is installed here from {other}, and this is {target.source_file}. '
-        "Give one of them a `name` of its own, or pass --policy to `update` to switch",
-    )
-
-
-def _link_conflict(site: Site, steps: list[Step], resources: list[Resource]) -> list[Step]:
-    """Refuse to write through a committed link that leaves the project."""
-    written = {path_of(site, step) for step in steps if step.writes and site.scope != "user"}
-    paths = [
-        path
-        for path in (site.file(".json"), *(each.path for each in resources))
-        if real_path(path) in written
-    ]
-    links = dict.fromkeys(filter(None, (committed_link_out(site.root, path) for path in paths)))
-    problem = "is a link that came with the repository, and leads out of it. Remove it and try again"
-    return [step for link in links for step in _refusal(site, f"{link} {problem}")]
-
-
-def _mode_conflict(target: Target, mode: Mode, earlier: Manifest, *, is_changed: bool) -> list[Step]:
-    """Refuse an `update` with nothing installed, and an `install` that would change an install."""
-    name, which, command = target.host.name, f"{target.host.name}{target.scope_flag}", target.command
-    if mode == "update" and earlier.status == REMOVED:
-        return _refusal(target, f"nothing is installed for {name} yet. Run `{command} install {which}`")
-    if mode == "install" and earlier.status == ACTIVE and is_changed:
-        return _refusal(target, f"this would change the install for {name}. Run `{command} update {which}`")
-    return []
-
-
-def _refusal(site: Site, problem: str) -> list[Step]:
-    whole = Resource(f"{site.host.name}.install", "plain_file", site.file(".json"), "the install as a whole")
-    return [step_for(site, whole, None, None, "conflict", problem)]
 
 
 def _write_receipt(workspace: Workspace, site: Site, content: bytes | None) -> Step:

@@ -1,17 +1,10 @@
 """Checks that an install works: its servers answer with the tools it names, and its hook command runs."""
 
-import json
 import os
-import secrets
-import subprocess
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from gatekit._facade.events import PRE_TOOL, SESSION_START
-from gatekit._facade.hook import PROBE_KEY
 from gatekit._facade.policy import Policy, is_glob, nearest, word_matches
-from gatekit._facade.store import files
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._model.host import Target
 from gatekit_installer._model.policy_queries import awaited_tools, matchers_of, mcp_names
@@ -19,11 +12,9 @@ from gatekit_installer._options import Options
 from gatekit_installer._planning.dead_globs import dead_globs
 from gatekit_installer._planning.plan import PreparedPlan
 from gatekit_installer._planning.tool_mentions import tool_mentions
-from gatekit_installer._records.hook_commands import command_for
 from gatekit_installer._reports import LiveCheckReport
+from gatekit_installer._verify.hook_probe import probe_hook, unwritable_state
 from gatekit_installer._verify.mcp import McpError, list_tools
-
-_SECONDS = 60
 
 
 class Verifier:
@@ -49,7 +40,7 @@ class Verifier:
         if target.scope != "user":
             report = replace(report, warnings=(*report.warnings, *dead_globs(target.policy, target.root)))
         self.options.progress(f"Probing the hook in {target.host.display_name}'s config...")
-        faults = config_faults + _unwritable_state(target) + _probe(target, self._folder_for(target))
+        faults = config_faults + unwritable_state(target) + probe_hook(target, self._folder_for(target))
         works = not faults and not prepared.trust_withheld
         return replace(report, gate_hook_installed=works, problems=(*report.problems, *faults))
 
@@ -100,25 +91,6 @@ class Verifier:
         return self.cwd if target.scope == "user" else target.root
 
 
-def _unwritable_state(target: Target) -> list[str]:
-    """Report a sessions folder that cannot be written. The probe needs none, but no gate opens without it."""
-    usual = target.install().sessions_folder()
-    folder, error = _try_writing(Path(usual))
-    if not error or (files.is_forbidden(error) and not _try_writing(Path(files.spare_of(usual)))[1]):
-        return []
-    return [f"sessions cannot be saved ({error.strerror}). Make {folder} a writable folder"]
-
-
-def _try_writing(wanted: Path) -> tuple[Path, OSError | None]:
-    """Return the nearest folder that exists, and why it takes no file."""
-    nearest_folder = next(folder for folder in (wanted, *wanted.parents) if os.path.lexists(folder))
-    try:
-        tempfile.TemporaryFile(dir=nearest_folder).close()
-    except OSError as error:
-        return nearest_folder, error
-    return nearest_folder, None
-
-
 def _named_by_gates(policy: Policy) -> list[tuple[str, str]]:
     names = mcp_names(matchers_of(policy["gates"]))
     named = [(server, tool) for server, tool in names if not is_glob(server + tool)]
@@ -139,32 +111,3 @@ def _missing_tools(
             offer = nearest(tool, tools) if tools else "It has no tools at all."
             problems.append(f'the MCP server "{server}" has no tool "{tool}", which {place} names. {offer}')
     return problems
-
-
-def _probe(target: Target, folder: Path) -> list[str]:
-    """Run a command from the host's config as the host would. Only the evaluator can echo the secret."""
-    host, secret = target.host, secrets.token_hex(8)
-    file = host.hook_files(target)[0]
-    commands = file.commands_of(target, Workspace())
-    kind = PRE_TOOL if command_for(PRE_TOOL, commands) else SESSION_START
-    if not (command := command_for(kind, commands)):
-        return [f"{file.path} has none of gatekit's hooks. Run `{target.command} install{target.scope_flag}`"]
-    event = host.codec.native_event(kind)
-    payload = {"session_id": "+probe", "hook_event_name": event, "tool_name": "probe", PROBE_KEY: secret}
-    # Nothing inherited from an agent's session may point the shim at another project, or at an open gate.
-    inherited = (host.dialect.project_variable, host.dialect.session_variable)
-    try:
-        done = subprocess.run(
-            [host.shell, "-c", command],
-            input=json.dumps(payload).encode(),
-            cwd=folder,
-            env={name: value for name, value in os.environ.items() if name not in inherited},
-            capture_output=True,
-            timeout=_SECONDS,
-        )
-    except (OSError, subprocess.SubprocessError) as error:
-        return [f"the hook command in {file.path} does not run: {error}"]
-    reply = (done.stdout or done.stderr).decode(errors="replace").strip()
-    if done.returncode == 0 and secret in reply:
-        return []
-    return [f"the hook command in {file.path} did not reach the evaluator. It said: {reply or 'nothing'}"]
