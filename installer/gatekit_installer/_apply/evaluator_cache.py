@@ -69,7 +69,7 @@ def _plugin_folders() -> list[str]:
 
 
 def forget(install: Install) -> None:
-    """Delete an install's cache and sessions and, if it was the last on this machine, the shared files too."""
+    """Delete an install's cache and sessions and, if it was the last one here, the shared files too."""
     warm.end_worker(install)
     with contextlib.suppress(OSError):
         drop_copy(install.file(".json"))

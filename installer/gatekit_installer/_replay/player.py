@@ -11,7 +11,6 @@ from gatekit._facade.engine import (
     WARNED,
     Context,
     Decision,
-    ParsedCall,
     SessionState,
     UnfinishedError,
     blocked_by,
@@ -26,16 +25,16 @@ from gatekit._facade.events import (
     STOP,
     CannotJudgeError,
     HookEvent,
-    ToolCall,
     codec_for,
 )
-from gatekit._facade.policy import Gate, Policy, Route, openers_of
+from gatekit._facade.policy import Gate, Policy, openers_of
 from gatekit_installer._history.model import PastSession, PastStep
 from gatekit_installer._replay.effects import PastEffects
 from gatekit_installer._replay.environment import NotInHistoryError, PastEnvironment
 from gatekit_installer._replay.looking import only_looks
 from gatekit_installer._replay.past_call import PastCall
 from gatekit_installer._replay.paths import PastPaths
+from gatekit_installer._replay.routing import has_hook, is_judged
 from gatekit_installer._replay.untested import CommitCounts, UntestedCommits
 
 CHECKED, UNKNOWN = "checked", "unknown"
@@ -84,37 +83,22 @@ class Player:
             self._start(step)
         call, played = step.event.call, Played(step)
         may_change = call is not None and call.kind in _CHANGING and not only_looks(call.command)
-        if call and not (may_change or self._route(PRE_TOOL, call) or self._route(POST_TOOL, call)):
+        if call and not (may_change or has_hook(self._policy, call)):
             return played
         context = self._context(step.event)
         if step.branch:
             self._env.tree_of(context.cwd).switch(step.branch)
         past, is_refused = self._set_scene(step, context) if may_change else None, False
-        if not context.call or self._is_judged(PRE_TOOL, context.call):
+        if not context.call or is_judged(self._policy, PRE_TOOL, context.call):
             is_refused = self._before(context, past, played, matched).answer.decision == DENY
         if past and step.has_run:
             with contextlib.suppress(CannotJudgeError):
                 PastEffects(past, self._untested, is_refused=is_refused).carry_out()
             played.commits = self._untested.take_counts()
-        if context.call and step.has_run and self._is_judged(POST_TOOL, context.call):
+        if context.call and step.has_run and is_judged(self._policy, POST_TOOL, context.call):
             self._after(context, step)
         self._state.running.clear()
         return played
-
-    def _route(self, event: str, call: ToolCall) -> Route | None:
-        routes = self._policy["routes"]
-        return routes.get(f"{event}.{call.kind}") or routes.get(f"{event}.other")
-
-    def _is_judged(self, event: str, call: ParsedCall) -> bool:
-        """Whether the host would run a hook, and the call has the words or paths that its shim looks for."""
-        if not (route := self._route(event, call.tool)):
-            return False
-        if route["rules"] or (route["names"] and _may_name(call, route["names"])):
-            return True
-        words = route["blocks"] + route["notes"] + route["awaited"] + [[word] for word, _ in route["runs"]]
-        return bool(words) and (
-            call.tool.kind not in ("shell", "edit") or bool(call.candidates([{"words": words}]))
-        )
 
     def _start(self, first: PastStep) -> None:
         self._state.started = first.time
@@ -198,17 +182,6 @@ class Player:
         after.state, after.event = self._state, copy.copy(step.event)
         after.event.kind, self._env.last_outcome = POST_TOOL, step.outcome
         self._record(after, Decision(self._state.copy()))
-
-
-def _may_name(call: ParsedCall, names: list[str]) -> bool:
-    """Whether a call may touch a path that holds one of a route's `names`."""
-    try:
-        operations = call.operations()
-    except CannotJudgeError:
-        return True
-    paths = f"{'/'.join(path for each in operations for path in each.paths)}/".lower()
-    is_unsure = not paths.isascii() or any(each.removes for each in operations)
-    return is_unsure or any(name.lower() in paths for name in names)
 
 
 def _lifting(context: Context, gates: list[str]) -> Context:
