@@ -80,3 +80,12 @@ def test_it_ends_by_offering_a_replay(sandbox, past):
     declined = sandbox.attempt("init", "not-on-main", answers=["n"]).stdout
     assert "in your past sessions: gatekit replay\n" in declined
     assert "gatekit replay --policy b.toml\n" in sandbox.attempt("init", "--policy", "b.toml").stdout
+
+
+def test_the_sessions_that_were_evidence_are_replayed_in_full(sandbox, past):
+    past.shell("uv run pytest").shell("uv run pytest")
+    PastClaude(sandbox, sandbox.root / "other").prompt().shell("ls")
+    shown = sandbox.attempt("init", answers=["a", "n", "y"]).stdout
+    assert "from 2 runs in past sessions" in shown
+    assert "1 session (1 claude), 2 tool calls" in shown
+    assert "Skipped: 1 other project's session.\n" in shown

@@ -19,6 +19,7 @@ from gatekit_installer._system.folders import current_folder
 from gatekit_installer._terminal import say
 
 if TYPE_CHECKING:
+    from gatekit_installer._discovery.past_sessions import PastSessions
     from gatekit_installer._init.writer import Draft
 
 
@@ -79,16 +80,17 @@ def _trial_run(draft: "Draft", options: Options) -> None:
         )
 
 
-def _offer_replay(options: Options, root: Path, ask: Callable[[str], bool] | None, flag: str) -> None:
-    from gatekit_installer._discovery.past_sessions import sessions_of
-    from gatekit_installer._history.model import Reading
-    from gatekit_installer._hosts.histories import HISTORIES
-
-    has_history = ask and sessions_of(root, HISTORIES, Reading())
-    if ask and has_history and ask("See what it would have done in your past sessions? That runs nothing."):
-        show_replay(options, [])
+def _offer_trials(
+    draft: "Draft", past: "PastSessions", options: Options, ask: Callable[[str], bool] | None
+) -> None:
+    """Offer to run the new checks, and then to replay past sessions."""
+    if ask and draft.new_checks and ask("Run these checks now, to see that they work here?"):
+        _trial_run(draft, options)
+    what = "what it would have done in your past sessions"
+    if ask and past.oldest_first and ask(f"See {what}? That runs nothing."):
+        show_replay(draft.policy, past, options)
     else:
-        say(f"To see what it would have done in your past sessions: {options.command} replay{flag}")
+        say(f"To see {what}: {options.command} replay{_policy_flag(options)}")
 
 
 def _policy_flag(options: Options) -> str:
@@ -134,6 +136,7 @@ def init(
 ) -> None:
     """Write a policy that fits this repository, or add recipes to it."""
     from gatekit._facade.policy import nearest
+    from gatekit_installer._discovery.past_sessions import PastSessions
     from gatekit_installer._init import dialogue, writer
     from gatekit_installer._init.recipes import RECIPES
     from gatekit_installer._system.git import committed_link_out
@@ -147,7 +150,8 @@ def init(
     ask = None if options.consent or options.quiet or as_json or dry_run else options.ask
     if link := committed_link_out(root, file):
         raise InstallError(f"{link} is a link that came with the repository, and leads out of it. Remove it")
-    request = writer.InitRequest([*recipes], [*checks], guide, mcp_tool)
+    past = PastSessions(root)
+    request = writer.InitRequest([*recipes], [*checks], guide, mcp_tool, past)
     draft = writer.draft(file, root, request, dialogue.review if ask else None)
     if draft.recipes and not dry_run:
         writer.save(draft)
@@ -159,8 +163,6 @@ def init(
         say(draft.text.removesuffix("\n"))
     elif draft.recipes and not options.quiet:
         _report(draft)
-        if ask and draft.new_checks and ask("Run these checks now, to see that they work here?"):
-            _trial_run(draft, options)
-        _offer_replay(replace(options, policy=draft.policy), root, ask, _policy_flag(options))
+        _offer_trials(draft, past, options, ask)
         verb = "update" if (root / ".gatekit").exists() else "install"
         say(f"Next, read it and run: {options.command} {verb}{_policy_flag(options)}")

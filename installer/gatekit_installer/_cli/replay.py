@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,6 +16,9 @@ from gatekit_installer._cli.help import CommandWithExamples
 from gatekit_installer._cli.output import print_json
 from gatekit_installer._options import Options
 from gatekit_installer._system.folders import current_folder
+
+if TYPE_CHECKING:
+    from gatekit_installer._discovery.past_sessions import PastSessions
 
 EXAMPLES = 3
 _SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
@@ -65,34 +69,35 @@ def replay(
     as_json: bool,
 ) -> None:
     """Show what the policy would have done in past sessions. It runs and changes nothing."""
-    show_replay(options, names, transcripts, since, examples, as_json=as_json)
+    from gatekit._facade.policy import project_root
+    from gatekit_installer._discovery.past_sessions import PastSessions
+    from gatekit_installer._hosts.histories import HISTORIES
+    from gatekit_installer._model.target import policy_file_for
+
+    if unknown := [name for name in names if name not in HISTORIES]:
+        raise click.BadParameter(f"the history of {unknown[0]} cannot be read. Try {', '.join(HISTORIES)}")
+    file = policy_file_for(current_folder(), options)
+    root = None if options.scope == "user" else project_root(current_folder(), file)
+    past = PastSessions(root, names or HISTORIES)
+    show_replay(file, past, options, transcripts, since, examples, as_json=as_json)
 
 
 def show_replay(
+    file: Path,
+    past: "PastSessions",
     options: Options,
-    names: list[str],
     transcripts: tuple[Path, ...] = (),
     since: float = 0,
     examples: int = EXAMPLES,
     *,
     as_json: bool = False,
 ) -> None:
-    from gatekit._facade.policy import project_root
     from gatekit_installer._cli.replay_report import print_report
-    from gatekit_installer._discovery.past_sessions import sessions_in, sessions_of
-    from gatekit_installer._history.model import TOO_OLD, Reading
-    from gatekit_installer._hosts.histories import HISTORIES
-    from gatekit_installer._model.target import policy_file_for
+    from gatekit_installer._history.model import TOO_OLD
     from gatekit_installer._replay import Replay
 
-    if unknown := [name for name in names if name not in HISTORIES]:
-        raise click.BadParameter(f"the history of {unknown[0]} cannot be read. Try {', '.join(HISTORIES)}")
-    hosts, reading = [*dict.fromkeys(names or HISTORIES)], Reading()
-    file = policy_file_for(current_folder(), options)
-    root = None if options.scope == "user" else project_root(current_folder(), file)
-    player = Replay(file, root, options.command, since)
-    named = [each for path in dict.fromkeys(transcripts) for each in sessions_in(path, hosts, reading)]
-    found = named or sessions_of(root, hosts, reading)
+    player, reading = Replay(file, past.root, options.command, since), past.reading
+    found = [each for path in dict.fromkeys(transcripts) for each in past.in_file(path)] or past.oldest_first
     sessions = [each for each in found if each.last_used >= since]
     reading.skipped[TOO_OLD] += len(found) - len(sessions)
     with _progress(sum(each.size for each in sessions), options) as reading.advance:
@@ -100,7 +105,7 @@ def show_replay(
     if as_json:
         print_json(report)
     elif not options.quiet:
-        print_report(report, hosts, root, examples)
+        print_report(report, past.hosts, past.root, examples)
 
 
 @contextlib.contextmanager

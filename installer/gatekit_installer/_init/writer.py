@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gatekit._facade.policy import POLICY_NAME, compile_policy, decode_source, encoding_of, project_root
 from gatekit._facade.store import git_root
+from gatekit_installer._discovery.past_sessions import PastSessions
 from gatekit_installer._editing.workspace import read_file
 from gatekit_installer._errors import InstallError
 from gatekit_installer._init.checks import existing_checks, render_check
@@ -54,6 +55,7 @@ class InitRequest:
     checks: list[str]
     guide: str | None
     mcp_tool: str | None
+    past: PastSessions
 
 
 @dataclass
@@ -130,7 +132,7 @@ def _settle_checks(
         new = [command for command in request.checks if all(command != check.run for check in checks)]
         result.new_checks = with_unique_names(given_checks(folder, new), {check.name for check in present})
     elif not present:
-        result.new_checks = find_checks(folder, typed_commands(folder.root))
+        result.new_checks = find_checks(folder, typed_commands(request.past))
         result.warnings += folder.warnings
         if review and result.new_checks:
             result.new_checks = review(result.new_checks)

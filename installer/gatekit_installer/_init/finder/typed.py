@@ -4,12 +4,11 @@ import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
-from pathlib import Path
 
 from gatekit._facade.events import SUCCEEDED
 from gatekit._facade.policy import ScanError, scan
 from gatekit._facade.store import DiskPaths, absolute, relative
-from gatekit_installer._discovery.past_sessions import sessions_of
+from gatekit_installer._discovery.past_sessions import PastSessions
 from gatekit_installer._history.model import PastStep, Reading
 from gatekit_installer._hosts.histories import HISTORIES
 from gatekit_installer._init.finder import tools
@@ -27,11 +26,14 @@ _LEFT_OFF = ("timeout", "time", "env", "nice", "rtk")  # Wrappers that are no pa
 _KEPT_OPTIONS = {"-m", "-e", "-s", "--noEmit", "--all-files", "--test", *tools.LAUNCHER_OPTIONS} - {"--with"}
 
 
-def typed_commands(root: Path) -> Typed:
+def typed_commands(past: PastSessions) -> Typed:
     """Count the commands of the shell lines that succeeded."""
     found: Typed = defaultdict(Counter)
-    paths, reading = DiskPaths(str(root)), Reading()
-    sessions = sessions_of(root, HISTORIES, reading)[::-1]
+    paths, reading = (
+        DiskPaths(str(past.root)),
+        Reading(),
+    )  # Its own, or a replay would skip what this has read.
+    sessions = past.oldest_first[::-1]
     for session, read in zip(sessions, accumulate((each.size for each in sessions), initial=0), strict=False):
         for step in HISTORIES[session.host].steps(session, reading) if read < _MOST_BYTES else ():
             for folder, words in _commands_in(step, paths.home):
