@@ -79,8 +79,9 @@ def install(hosts: list[Host], cwd: Path, options: Options, mode: Mode | None) -
         finally:
             _forget_absent(targets)
     reports = [_report(*each, cwd, options) for each in zip(requests, plans, checks, strict=True)]
-    for report in reports:
-        for warning in (each for each in report.warnings if each not in agreement.notes_shown):
+    for report, prepared in zip(reports, plans, strict=True):
+        shown = agreement.notes_shown | prepared.known_notes
+        for warning in (each for each in report.warnings if each not in shown):
             options.warn(f"{report.backend}: {warning}")
     return reports
 

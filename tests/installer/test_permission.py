@@ -236,3 +236,23 @@ def test_a_gates_server_is_reachable_and_wider_permissions_are_announced(sandbox
     }
     assert 'Codex may call intent_classify of "demo" unasked' in said
     assert 'Gemini CLI may call every tool of "demo" unasked' in said
+
+
+def test_a_command_that_hooks_run_is_warned_of_until_it_has_been_shown(sandbox):
+    def commands_in(done):
+        return [line.partition("sandbox, ")[2] for line in done.stderr.splitlines() if "will run" in line]
+
+    def with_handler(command):
+        return f'{CHECKS_BEFORE_COMMIT}[[on]]\nevent = "stop"\nrun = "{command}"\n'
+
+    sandbox.write("gatekit.toml", CHECKS_BEFORE_COMMIT)
+    assert commands_in(sandbox.gatekit("install", "claude", *PERMIT)) == ['check "tests": suite']
+    assert commands_in(sandbox.update(CHECKS_BEFORE_COMMIT + NO_FORCE_PUSH)) == []
+    assert commands_in(sandbox.update(with_handler("first"))) == ["[[on]] stop: first"]
+    sandbox.write("gatekit.toml", with_handler("second"))
+    for looking in ("status", "plan"):  # They list every command, and record nothing.
+        assert sandbox.gatekit(looking).stdout.count("hooks will run") == 2
+    assert commands_in(sandbox.update(with_handler("second"))) == ["[[on]] stop: second"]
+    assert "second" not in str(sandbox.manifests()[0]["announced"])
+    sandbox.gatekit("uninstall")
+    assert len(commands_in(sandbox.gatekit("install", "claude", *PERMIT))) == 2

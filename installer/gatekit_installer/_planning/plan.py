@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gatekit._facade.policy import check_rules
+from gatekit_installer._editing.merge import digest
 from gatekit_installer._editing.resources import Resource
 from gatekit_installer._editing.snapshots import forget_snapshots, sharing_snapshots
 from gatekit_installer._editing.workspace import Change, Workspace
 from gatekit_installer._model.host import Site
 from gatekit_installer._options import Options
 from gatekit_installer._planning.choices import Choices, InstallRequest, choose
+from gatekit_installer._planning.commands import commands_run_by_hooks
 from gatekit_installer._planning.conflicts import (
     check_host_can_gate,
     link_conflict,
@@ -40,6 +42,8 @@ class PreparedPlan:
     interim: Manifest
     """The manifest while the changes are written. It owns old and new entries: a crash may leave either."""
     needs_consent: bool = False
+    known_notes: frozenset[str] = frozenset()
+    """The notes on commands that an earlier install or update has shown already."""
 
     @property
     def trust_withheld(self) -> bool:
@@ -97,11 +101,14 @@ def plan_install(ledger: Ledger, request: InstallRequest, options: Options) -> P
     consented = {*earlier.consented, *written}
     if not consented and (options.verify or options.consent):
         consented = {target.file(".json")}  # Nothing is written, yet the user has agreed to this folder.
-    manifest = replace(manifest, revision=revision, consented=tuple(sorted(consented)))
+    commands = {digest("member", note): note for note in commands_run_by_hooks(target.policy)}
+    manifest = replace(manifest, revision=revision, consented=(*sorted(consented),), announced=(*commands,))
     plan = _plan(target, mode, revision, steps, notes_on(target, choices, others, request.version))
     changes = _save(ledger, start, manifest, moved_from)
     needs_consent = not written <= {*earlier.consented}
-    return PreparedPlan(target, plan, edits, changes, manifest, _interim(earlier, manifest), needs_consent)
+    known = frozenset(note for key, note in commands.items() if key in earlier.announced)
+    interim = _interim(earlier, manifest)
+    return PreparedPlan(target, plan, edits, changes, manifest, interim, needs_consent, known)
 
 
 def plan_removal(ledger: Ledger, site: Site) -> PreparedPlan:

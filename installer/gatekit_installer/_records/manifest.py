@@ -33,6 +33,8 @@ class Manifest:
     folders: tuple[Path, ...] = ()
     """The folders that gatekit created."""
     consented: tuple[Path, ...] = ()
+    announced: tuple[str, ...] = ()
+    """A digest of each note on a command that hooks run, so that the user is warned of it only once."""
 
     @property
     def has_hooks(self) -> bool:
@@ -40,7 +42,8 @@ class Manifest:
 
     def as_removed(self) -> "Manifest":
         """Return an emptied manifest. It is kept as history, and so that revisions go on counting."""
-        return replace(self, status=REMOVED, options=(), resources=(), origins={}, folders=(), consented=())
+        place = self.install_id, self.name, self.host, self.scope, self.root
+        return Manifest(*place, REMOVED, self.revision, self.policy)
 
     def dump(self) -> bytes:
         stored = {
@@ -59,7 +62,7 @@ class Manifest:
             "origins": {str(path): vars(origin) for path, origin in self.origins.items()},
             "folders": list(map(str, self.folders)),
             "consented": list(map(str, self.consented)),
-        }
+        } | ({"announced": self.announced} if self.announced else {})
         return json.dumps(stored, indent=1, default=str).encode() + b"\n"
 
     @classmethod
@@ -82,6 +85,7 @@ class Manifest:
                 origins={Path(path): parse_origin(origin) for path, origin in stored["origins"].items()},
                 folders=tuple(map(Path, stored["folders"])),
                 consented=tuple(map(Path, stored["consented"])),
+                announced=tuple(stored.get("announced", ())),
             )
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"a field is missing or has the wrong type: {error}") from None
@@ -99,6 +103,7 @@ class Manifest:
             origins={move(path): origin for path, origin in self.origins.items()},
             folders=tuple(map(move, self.folders)),
             consented=(),
+            announced=(),
         )
 
     def with_resources(self, resources: Iterable[Resource]) -> "Manifest":
