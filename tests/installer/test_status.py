@@ -71,3 +71,21 @@ def test_a_skill_added_to_a_users_policy_makes_the_install_stale(sandbox):
 def test_a_session_is_shown(sandbox, installed):
     sandbox.agent("claude").mcp("demo", "intent_classify")
     assert "classify-first open" in sandbox.gatekit("status").stdout
+
+
+@pytest.mark.parametrize("command", [("status",), ("explain", "ls"), ("lift",), ("reset",)])
+def test_the_policy_that_hooks_have_compiled_is_left_alone(sandbox, installed, command):
+    """The hooks may run another copy of gatekit, which would have to compile it again."""
+
+    def compiled():
+        return {file: file.read_bytes() for file in sandbox.state.glob("policies/**/claude.json")}
+
+    sandbox.agent("claude").mcp("demo", "intent_classify")
+    before = compiled()
+    assert before
+    sandbox.replace("gatekit.toml", "classify-first", "classify-early")
+    assert "classify-early" in sandbox.attempt(*command).stdout
+    assert compiled() == before
+    (sandbox.project / "gatekit.toml").unlink()
+    assert "classify-first" in sandbox.attempt(*command).stdout
+    assert compiled() == before

@@ -67,7 +67,7 @@ def latest_session(installs: list[Install], id_start: str, cwd: Path) -> list[Ga
     latest = max(found, key=lambda each: rank(*each))[1].state.session
     try:
         return [
-            GatedSession(install, session, current_policy(install)[0]["gates"])
+            GatedSession(install, session, current_policy(install, only_looks=True)[0]["gates"])
             for install, session in found
             if session.state.session == latest
         ]

@@ -85,5 +85,5 @@ def _policy_of(install: Install) -> Policy:
     """Return the policy or, if its file is gone, the last good one. One that is broken is said to be."""
     if not os.path.lexists(file := install.policy_file):
         with contextlib.suppress(CannotJudgeError):
-            return current_policy(install)[0]
+            return current_policy(install, only_looks=True)[0]
     return compile_policy(read_source(file), file, install.host, install.command)

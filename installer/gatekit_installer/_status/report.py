@@ -86,7 +86,7 @@ def _session_status(
     there = Install(install.name, install.host, install.scope, state.root)
     env = environments.setdefault(state.root, MachineEnvironment(there, codec_for(install.host)))
     try:
-        policy = current_policy(install)[0]
+        policy = current_policy(install, only_looks=True)[0]
         gates = {
             gate["name"]: gate_status(gate, policy, state, env, state.root) for gate in own_gates(policy)
         }
