@@ -256,3 +256,12 @@ def test_a_command_that_hooks_run_is_warned_of_until_it_has_been_shown(sandbox):
     assert "second" not in str(sandbox.manifests()[0]["announced"])
     sandbox.gatekit("uninstall")
     assert len(commands_in(sandbox.gatekit("install", "claude", *PERMIT))) == 2
+
+
+@pytest.mark.parametrize("damage", ["[unclosed", f"big = {'1' * 5000}"], ids=["with a line", "without"])
+def test_a_broken_store_of_trust_is_named_once_when_hooks_would_move(sandbox, damage):
+    sandbox.install(NO_FORCE_PUSH, "codex")
+    sandbox.add_foreign_hook("codex")
+    sandbox.write(CODEX_CONFIG, f"{damage}\n{sandbox.read(CODEX_CONFIG)}")
+    (problem,) = sandbox.refuses("uninstall").splitlines()
+    assert problem.endswith("Mend the file and try again")

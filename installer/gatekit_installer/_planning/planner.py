@@ -205,7 +205,7 @@ class _Planner:
                 if document.has(old):
                     document.rename(old, str(new[-1]))
         except FormatError as error:
-            problem = f"{store.path}:{error.line}: {error}"
+            problem = _describe(store.path, error)
             self.steps.append(step_for(self.site, store, before, before, "conflict", problem))
             return
         if document.content == before:
