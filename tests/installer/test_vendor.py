@@ -72,3 +72,7 @@ def test_what_is_committed_does_not_depend_on_the_environment(sandbox):
     assert "acme-code install" in reply.reason
     assert sandbox.run(GATEKIT, "uninstall", "--policy", ".gatekit/acme/claude.toml").returncode == 0
     assert sorted(path.name for path in sandbox.project.iterdir()) == [".git", ".gitignore"]
+
+
+def test_no_hint_names_a_command_that_it_lacks(sandbox):
+    assert sandbox.gatekit("check", expect=1).stderr == "error: no policy here has a [check.NAME]\n"

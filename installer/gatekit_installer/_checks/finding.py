@@ -35,7 +35,8 @@ def policies_here(names: list[str], cwd: Path, scopes: list[Options]) -> tuple[l
                 found[install.policy_file] = current_policy(install, only_looks=True)[0]
     known = [name for policy in found.values() for name in policy["checks"]]
     if not known:
-        raise InstallError(f"no policy here has a [check.NAME]. `{first.command} init` writes some")
+        hint = ". `gatekit init` writes some" if first.command == "gatekit" else ""  # A vendor's has none.
+        raise InstallError(f"no policy here has a [check.NAME]{hint}")
     if unknown := [name for name in names if name not in known]:
         raise UnknownCheckError(f'there is no check "{unknown[0]}". {nearest(unknown[0], known)}')
     paths = DiskPaths(str(root or cwd), covers_every_repository=not root or first.scope == "user")
