@@ -4,9 +4,10 @@ import tomllib
 from dataclasses import replace
 
 from gatekit._facade.policy import path_matches
+from gatekit_installer._editing.parsed import strings, table
 from gatekit_installer._init.finder.languages import BY_ENDING
 from gatekit_installer._init.finder.model import FoundCheck
-from gatekit_installer._init.folder import Folder, strings, table
+from gatekit_installer._init.folder import Folder
 from gatekit_installer._init.quoting import printable, toml
 
 _WIDTH = 110

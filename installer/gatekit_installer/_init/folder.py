@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gatekit_installer._editing.formats import FORMATS, FormatError
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._system.git import project_files
 
 MAX_BYTES = 512 * 1024
@@ -121,22 +122,6 @@ class Folder:
         except (ValueError, FormatError, RecursionError):
             self.skip(name, f"is not valid {kind}")
             return {}
-
-
-def table(value: object, *keys: str) -> dict[str, Any]:
-    """Return the table under `keys` in parsed data, or an empty one if something else is there."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: object) -> list[Any]:
-    """Return a list as it is, and anything else as a list of one."""
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def strings(value: object) -> tuple[str, ...]:
-    return tuple(item for item in items(value) if isinstance(item, str))
 
 
 def _load_yaml(text: str) -> object:

@@ -8,6 +8,7 @@ from pathlib import Path
 from gatekit._facade.policy import POLICY_NAME, compile_policy, decode_source, encoding_of, project_root
 from gatekit._facade.store import git_root
 from gatekit_installer._discovery.past_sessions import PastSessions
+from gatekit_installer._editing.parsed import items
 from gatekit_installer._editing.workspace import read_file
 from gatekit_installer._errors import InstallError
 from gatekit_installer._init.checks import existing_checks, render_check
@@ -15,7 +16,7 @@ from gatekit_installer._init.finder.formatters import Formatter, find_formatters
 from gatekit_installer._init.finder.model import FoundCheck
 from gatekit_installer._init.finder.project import find_checks, given_checks, with_unique_names
 from gatekit_installer._init.finder.typed import typed_commands
-from gatekit_installer._init.folder import Folder, items
+from gatekit_installer._init.folder import Folder
 from gatekit_installer._init.recipes import RECIPES, RecipeInputs, render
 from gatekit_installer._model.target import ANY_HOST
 from gatekit_installer._system import disk

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gatekit_installer._editing.formats import FormatError
-from gatekit_installer._editing.merge import Document, lookup
+from gatekit_installer._editing.merge import Document
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._errors import ConfigClobber
 from gatekit_installer._model.host import Target
@@ -68,11 +68,6 @@ def settings_in(file: Path) -> Json:
 def managed_preferences(domain: str) -> list[Path]:
     """The plists that macOS device management sets for an app, for the machine and for each user."""
     return [*Path("/Library/Managed Preferences").glob(f"**/{domain}.plist")]
-
-
-def table_at(settings: Json, *keys: str) -> Json:
-    found = lookup(settings, keys)
-    return found if isinstance(found, dict) else {}
 
 
 def refuse_if_set(file: Path, keys: list[str]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from gatekit_installer._editing.formats import FormatError, KeyPath
 from gatekit_installer._editing.merge.document import MISSING, Document, lookup
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._editing.resources import STATUS_MESSAGE, Claim, Entry, Resource, Shape
 
 # A host may add any other key to a hook without changing what it does.
@@ -167,7 +168,7 @@ def claim_on(entry: Entry, replaced: tuple[Any, ...] = ()) -> Claim:
 def marked_hooks(document: Document, events: KeyPath, mark: str) -> list[Entry]:
     """Return every hook with `mark` in its command, from the table of events at `events`."""
     found = []
-    for event in table if isinstance(table := document.get(events), dict) else ():
+    for event in table(document.get(events)):
         for number in itertools.count():
             key = (*events, event, mark, number)
             if (hook := EDITORS["hook"].find(document, key)) is MISSING:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._scripted_model.confinement import (
     PROMPT,
     Confinement,
@@ -12,7 +13,6 @@ from gatekit_installer._scripted_model.confinement import (
     managed_preferences,
     refuse_if_set,
     settings_in,
-    table_at,
 )
 from gatekit_installer._scripted_model.driver import Driver
 from gatekit_installer._scripted_model.messages import Json, Message, ModelCall, ModelRequest, Reply, new_id
@@ -34,13 +34,13 @@ class ClaudeDriver(Driver):
     def confine(self, launch: Launch) -> Confinement:
         for file in _managed_files(launch):
             settings = settings_in(file)
-            keys = [*filter(concerns_provider, table_at(settings, "env")), *settings.keys() & {*HELPERS}]
+            keys = [*filter(concerns_provider, table(settings, "env")), *settings.keys() & {*HELPERS}]
             refuse_if_set(file, keys)
         # An `env` in the settings beats the real environment, and only --settings beats that.
         files = launch.in_project(".claude/settings.json", ".claude/settings.local.json")
         files += [main_checkout(launch.cwd) / ".claude/settings.local.json", launch.home / "settings.json"]
         files += [(launch.target.host.moved_home() or home_folder()) / ".claude.json"]
-        configured = [name for file in files for name in table_at(settings_in(file), "env")]
+        configured = [name for file in files for name in table(settings_in(file), "env")]
         env = dict.fromkeys(filter(concerns_provider, configured), "")
         env |= fence(launch.url) | self.environment(launch.url)
         overrides = launch.write("settings.json", {"env": env, "apiKeyHelper": ""})

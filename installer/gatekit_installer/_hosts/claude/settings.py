@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from gatekit_installer._editing.merge import lookup
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._editing.resources import Entry
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._hosts.shared.devin_events import DEVIN_EVENTS
@@ -59,10 +59,9 @@ def unheard_failures(target: Target, own_file: ConfigFile) -> list[str]:
 
 def _has_hooks_for_devin(file: ConfigFile) -> bool:
     """Whether the file has hooks that are not gatekit's, and that Devin would run."""
-    table = lookup(file.data(Workspace()), file.events)
     events = [
         event
-        for event, groups in (table.items() if isinstance(table, dict) else ())
+        for event, groups in table(file.data(Workspace()), *file.events).items()
         if isinstance(groups, list) and not all(_ANY_SHIM.search(str(group)) for group in groups)
     ]
     return bool(events) and all(event in DEVIN_EVENTS for event in events)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._scripted_model.confinement import (
     PROMPT,
     Confinement,
@@ -12,7 +13,6 @@ from gatekit_installer._scripted_model.confinement import (
     managed_preferences,
     refuse_if_set,
     settings_in,
-    table_at,
 )
 from gatekit_installer._scripted_model.driver import Driver
 from gatekit_installer._scripted_model.messages import Json, Message, ModelCall, ModelRequest, Reply, new_id
@@ -147,8 +147,8 @@ def _without_servers(files: list[Path]) -> str:
     Each entry keeps a transport, since Codex may skip the file that defines it.
     """
     entries = {}
-    for servers in (table_at(settings_in(file), "mcp_servers") for file in files):
+    for servers in (table(settings_in(file), "mcp_servers") for file in files):
         for name in servers:
-            transport = 'url="http://127.0.0.1"' if "url" in table_at(servers, name) else 'command="true"'
+            transport = 'url="http://127.0.0.1"' if "url" in table(servers, name) else 'command="true"'
             entries[name] = f"{json.dumps(name, ensure_ascii=False)}={{{transport},enabled=false}}"
     return f"mcp_servers={{{','.join(entries.values())}}}"

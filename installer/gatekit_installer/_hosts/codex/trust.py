@@ -8,6 +8,7 @@ from typing import Any
 
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.merge import lookup
+from gatekit_installer._editing.parsed import table
 
 _HASHED_IF_SET = ("statusMessage", "onFailure", "additionalContextLimit")
 
@@ -15,8 +16,7 @@ _HASHED_IF_SET = ("statusMessage", "onFailure", "additionalContextLimit")
 def hooks_in(data: dict[str, Any], file: Path) -> list[tuple[KeyPath, dict[str, Any]]]:
     """List each handler in a hooks.json as (the key of its trust record, the data that is hashed)."""
     found: list[tuple[KeyPath, dict[str, Any]]] = []
-    events = data.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
+    for event, groups in table(data, "hooks").items():
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
         for g, group in enumerate(groups if isinstance(groups, list) else ()):
             matcher, handlers = lookup(group, ("matcher",), None), lookup(group, ("hooks",))

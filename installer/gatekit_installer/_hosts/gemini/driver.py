@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._scripted_model.confinement import (
     NO_SERVER,
     PROMPT,
@@ -12,7 +13,6 @@ from gatekit_installer._scripted_model.confinement import (
     Launch,
     refuse_if_set,
     settings_in,
-    table_at,
 )
 from gatekit_installer._scripted_model.driver import Driver
 from gatekit_installer._scripted_model.messages import (
@@ -43,10 +43,10 @@ class GeminiDriver(Driver):
         users = launch.home / "settings.json"
         for file in (users, *stronger):
             settings = settings_in(file)
-            chosen = table_at(settings, "security", "auth").get("selectedType", AUTH_TYPE)
+            chosen = table(settings, "security", "auth").get("selectedType", AUTH_TYPE)
             is_stuck = chosen != AUTH_TYPE and not (file == users and launch.is_recent)
             refuse_if_set(file, ["security.auth.selectedType"] if is_stuck else [])
-            has_address = "baseUrl" in json.dumps(table_at(settings, "modelConfigs"))
+            has_address = "baseUrl" in json.dumps(table(settings, "modelConfigs"))
             refuse_if_set(file, ["a baseUrl in modelConfigs"] if has_address else [])
         return Confinement(
             [

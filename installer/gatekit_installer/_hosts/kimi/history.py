@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gatekit._facade.events import codec_for, text_in
+from gatekit_installer._editing.formats import key_paths
 from gatekit_installer._history.builder import StepBuilder
 from gatekit_installer._history.files import FileHead, FileHistory
 from gatekit_installer._history.model import Reading
@@ -115,13 +116,10 @@ def _folder_in(file: Path) -> str:
     return _first(file, ("environmentDisclosure", "cwd"), ("cwd",), ("event", "display", "cwd"))
 
 
-def _first(file: Path, *key_paths: tuple[str, ...]) -> str:
+def _first(file: Path, *places: tuple[str, ...]) -> str:
     """Return the first text at one of these places in a file's first records, or ""."""
     for record in records_in(file, Reading(), most_lines=100):
-        for *outer, last in key_paths:
+        for place in places:
             with suppress(*WRONG_SHAPE):
-                holder = record
-                for key in outer:
-                    holder = holder[key]
-                return string(holder[last])
+                return string(key_paths.get(record, place))
     return ""

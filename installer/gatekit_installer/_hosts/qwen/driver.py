@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._scripted_model.chat import MODEL, ChatDriver
 from gatekit_installer._scripted_model.confinement import (
     NO_SERVER,
@@ -14,7 +15,6 @@ from gatekit_installer._scripted_model.confinement import (
     Launch,
     refuse_if_set,
     settings_in,
-    table_at,
 )
 from gatekit_installer._scripted_model.messages import ModelCall, ModelRequest
 
@@ -36,9 +36,7 @@ class QwenDriver(ChatDriver):
         refuse_if_set(system, [key for key in OTHER_MODELS if managed.get(key)])
         # Only system settings can clear the models for side requests, so use an extended copy of them.
         memory = {"enableManagedAutoMemory": False, "enableManagedAutoDream": False, "enableAutoSkill": False}
-        overrides = (
-            managed | dict.fromkeys(OTHER_MODELS, "") | {"memory": table_at(managed, "memory") | memory}
-        )
+        overrides = managed | dict.fromkeys(OTHER_MODELS, "") | {"memory": table(managed, "memory") | memory}
         defaults = os.environ.get(DEFAULTS_VARIABLE) or str(system.with_name("system-defaults.json"))
         return Confinement(
             [

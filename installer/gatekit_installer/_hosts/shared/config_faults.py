@@ -5,6 +5,7 @@ from typing import Any
 
 from gatekit_installer._editing.formats import KeyPath
 from gatekit_installer._editing.merge import lookup
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._editing.workspace import Workspace
 from gatekit_installer._model.host import ConfigFile
 
@@ -35,9 +36,8 @@ def malformed_hooks(
 
 def unknown_events(file: ConfigFile, known: Collection[str]) -> list[str]:
     """Warn of events not in `known`. The host may know them, or may ignore the whole file over one."""
-    table = lookup(file.data(Workspace()), file.events)
     return [
         f'{file.path} has hooks for "{event}". If the host has no such event, it ignores the whole file'
-        for event in (table if isinstance(table, dict) else ())
+        for event in table(file.data(Workspace()), *file.events)
         if event not in known
     ]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._init.finder.environments import NODE_LAUNCHERS, node_manager
 from gatekit_installer._init.finder.languages import major_languages, manifest_of
-from gatekit_installer._init.folder import Folder, table
+from gatekit_installer._init.folder import Folder
 
 Usual = Iterator[tuple[str, str]]
 """Commands, each with the file that calls for it. One whose file is "" does not apply."""

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._init.finder.environments import in_environment, node_manager
-from gatekit_installer._init.folder import Folder, table
+from gatekit_installer._init.folder import Folder
 
 # Files in which a project names the tools that it runs.
 _SETTINGS = (

@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from gatekit_installer._editing.parsed import items, strings, table
 from gatekit_installer._init.finder.guides import mentions_in
 from gatekit_installer._init.finder.model import Citation, Mention
-from gatekit_installer._init.folder import Folder, items, strings, table
+from gatekit_installer._init.folder import Folder
 
 _MAX_FILES = 20
 _MAX_SCRIPTS = 300

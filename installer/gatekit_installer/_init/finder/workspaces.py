@@ -5,8 +5,9 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 
 from gatekit._facade.policy import escape, path_matches
+from gatekit_installer._editing.parsed import strings, table
 from gatekit_installer._init.finder.languages import LANGUAGES, major_languages, manifest_of
-from gatekit_installer._init.folder import Folder, strings, table
+from gatekit_installer._init.folder import Folder
 
 _MAX_DEPTH = 3
 _NOT_MEMBERS = {

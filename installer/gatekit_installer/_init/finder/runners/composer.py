@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from gatekit_installer._editing.parsed import strings, table
 from gatekit_installer._init.finder.runners.base import Runner, Task
-from gatekit_installer._init.folder import Folder, strings, table
+from gatekit_installer._init.folder import Folder
 
 
 def _read(folder: Folder) -> Iterator[Task]:

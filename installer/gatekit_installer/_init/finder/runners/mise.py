@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gatekit_installer._editing.parsed import items, strings, table
 from gatekit_installer._init.finder.runners.base import Runner, Task
-from gatekit_installer._init.folder import Folder, items, strings, table
+from gatekit_installer._init.folder import Folder
 
 _MAX_FILES = 200
 _CONFIGS = ("mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml", ".mise/config.toml")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._init.finder.environments import NODE_LAUNCHERS, node_manager
 from gatekit_installer._init.finder.runners.base import Runner, Task
-from gatekit_installer._init.folder import Folder, table
+from gatekit_installer._init.folder import Folder
 
 _PLACEHOLDER = re.compile(r"no test specified|^(echo [^&;|]*|exit 0|true)?$")
 _SEVERAL = re.compile(r"\b(?:run-s|run-p|npm-run-all2?|concurrently) ([^&;|]*)")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from gatekit_installer._editing.parsed import items, strings, table
 from gatekit_installer._init.finder.environments import python_program
 from gatekit_installer._init.finder.runners.base import Runner, Task
-from gatekit_installer._init.folder import Folder, items, strings, table
+from gatekit_installer._init.folder import Folder
 
 _FILE = "pyproject.toml"
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from gatekit_installer._editing.parsed import items, strings, table
 from gatekit_installer._init.finder.runners.base import Runner, Task
-from gatekit_installer._init.folder import Folder, items, strings, table
+from gatekit_installer._init.folder import Folder
 
 _MAX_STEPS = 100
 _FILES = [f"{t}askfile{dist}.{ending}" for dist in ("", ".dist") for t in "Tt" for ending in ("yml", "yaml")]

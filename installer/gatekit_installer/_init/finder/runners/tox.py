@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gatekit_installer._editing.parsed import items, strings, table
 from gatekit_installer._init.finder.environments import python_program
 from gatekit_installer._init.finder.model import TESTS
 from gatekit_installer._init.finder.runners.base import Runner, Task
-from gatekit_installer._init.folder import Folder, items, strings, table
+from gatekit_installer._init.folder import Folder
 
 
 def _read(folder: Folder) -> Iterator[Task]:
