@@ -7,6 +7,7 @@ from gatekit._facade.policy import path_matches
 from gatekit_installer._editing.parsed import strings, table
 from gatekit_installer._init.finder.languages import BY_ENDING
 from gatekit_installer._init.finder.model import FoundCheck
+from gatekit_installer._init.finder.workspaces import anchored
 from gatekit_installer._init.folder import Folder
 from gatekit_installer._init.quoting import printable, toml
 
@@ -28,9 +29,8 @@ def watches(check: FoundCheck, file: str) -> bool:
     """Whether a change to a file, given from the project's root, calls for a check."""
     parts = file.split("/")
     depths = {glob.strip("/").count("/") + 1 for glob in check.each} or {0}
-    anchored = [f"!/{glob[1:]}" if glob.startswith("!") else f"/{glob}" for glob in check.each]
     return any(
-        (not depth or path_matches(anchored, "/".join(parts[:depth])))
+        (not depth or path_matches(anchored(check.each), "/".join(parts[:depth])))
         and path_matches([*check.watch] or ["**"], "/".join(parts[depth:]))
         for depth in depths
         if depth < len(parts)

@@ -89,10 +89,10 @@ class Folder:
         """Parse a YAML file. Every scalar is a string, and tags mean nothing."""
         return self._parse(name, "YAML", _load_yaml)
 
-    def line_of(self, name: str, pattern: str, after: str = "") -> int | None:
-        """Return the first line that matches a regex, searching from the text `after` if the file has it."""
+    def line_of(self, name: str, pattern: str) -> int | None:
+        """Return the number of the first line that matches a regex."""
         text = self.text(name)
-        found = re.compile(pattern, re.MULTILINE).search(text, max(text.find(after), 0))
+        found = re.search(pattern, text, re.MULTILINE)
         return text.count("\n", 0, found.start()) + 1 if found else None
 
     def skip(self, name: str, why: str) -> None:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from gatekit_installer._editing.parsed import table
-from gatekit_installer._init.finder.environments import NODE_LAUNCHERS, node_manager
+from gatekit_installer._init.finder.environments import NODE_LAUNCHERS, node_manager, node_packages
 from gatekit_installer._init.finder.languages import major_languages, manifest_of
 from gatekit_installer._init.folder import Folder
 
@@ -59,8 +58,7 @@ def _python(folder: Folder, _manifest: str) -> Usual:
 def _node(folder: Folder, manifest: str) -> Usual:
     if deno := folder.first("deno.json", "deno.jsonc"):
         yield from (("deno test", deno), ("deno lint", deno))
-    package, manager = folder.json("package.json"), node_manager(folder)
-    needed = table(package, "dependencies") | table(package, "devDependencies")
+    needed, manager = node_packages(folder), node_manager(folder)
     has_tests = any(re.search(r"\.(test|spec)\.[cm]?[jt]sx?$", file.name) for file in folder.sources)
     for name, command in {"vitest": "vitest run", "jest": "jest"}.items():
         yield f"{NODE_LAUNCHERS[manager]} {command}", manifest if has_tests and name in needed else ""

@@ -4,6 +4,7 @@ import re
 from itertools import product
 from pathlib import PurePosixPath
 
+from gatekit_installer._editing.parsed import table
 from gatekit_installer._init.folder import Folder
 
 _NODE_LOCKS = {
@@ -27,6 +28,12 @@ def node_manager(folder: Folder) -> str:
         if lock := place.first(*_NODE_LOCKS):
             return _NODE_LOCKS[lock]
     return "npm"
+
+
+def node_packages(folder: Folder) -> set[str]:
+    """Return the packages that the folder's package.json depends on."""
+    package = folder.json("package.json")
+    return {*table(package, "dependencies"), *table(package, "devDependencies")}
 
 
 def python_launcher(folder: Folder) -> str:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gatekit_installer._editing.parsed import table
-from gatekit_installer._init.finder.environments import in_environment, node_manager
+from gatekit_installer._init.finder.environments import in_environment, node_manager, node_packages
 from gatekit_installer._init.folder import Folder
 
 # Files in which a project names the tools that it runs.
@@ -54,8 +53,7 @@ def _python(folder: Folder) -> Iterator[Formatter]:
 
 
 def _node(folder: Folder) -> Iterator[Formatter]:
-    package = folder.json("package.json")
-    needed = table(package, "dependencies") | table(package, "devDependencies")
+    needed = node_packages(folder)
     # Not npx, which downloads a package of that name if none is installed.
     start = "yarn " if node_manager(folder) == "yarn" else "node_modules/.bin/"
     for name, command in {

@@ -1,5 +1,7 @@
 """Tells by its words alone whether a command runs tests, all of them or some."""
 
+from collections.abc import Sequence
+
 from gatekit_installer._init.finder import names, tools
 from gatekit_installer._init.finder.model import TESTS, Words
 from gatekit_installer._init.finder.runners import RUNNERS
@@ -21,11 +23,11 @@ def runs_tests(words: Words) -> bool:
         return True
     if program in _RUNNERS:
         is_cargo_check = program == "cargo" and operands[:1] == ["check"]
-        return not (tools.runs_nothing(words) or is_cargo_check) and _names_tests(operands, ())
+        return not (tools.runs_nothing(words) or is_cargo_check) and _names_tests(operands)
     is_script = program in ("sh", "bash", "python", "python3", "node")
     script = operands[0] if is_script and operands else words[0] if "/" in words[0] else ""
-    return bool(script) and _names_tests([program_of(script).partition(".")[0], *operands[:1]], ())
+    return bool(script) and _names_tests([program_of(script).partition(".")[0], *operands[:1]])
 
 
-def _names_tests(words: "Words | list[str]", more: "Words | list[str]") -> bool:
+def _names_tests(words: Sequence[str], more: Sequence[str] = ()) -> bool:
     return any(word in more or names.may_run_tests(word) for word in words if "/" not in word)

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from gatekit._facade.policy import escape, path_matches
@@ -57,7 +58,12 @@ def _declared(root: Folder, language: str) -> list[str] | None:
         )
     else:
         return []
-    return [f"!/{glob[1:]}" if glob.startswith("!") else f"/{glob}" for glob in globs[:200]] or None
+    return anchored(globs[:200]) or None
+
+
+def anchored(globs: Iterable[str]) -> list[str]:
+    """Make globs of folders match only from the root."""
+    return [f"!/{glob[1:]}" if glob.startswith("!") else f"/{glob}" for glob in globs]
 
 
 def as_globs(root: Folder, folders: list[str]) -> tuple[str, ...]:
