@@ -100,7 +100,8 @@ def explain(
         options.warn(warning)
     if as_json:
         print_json(found)
-    for number, each in enumerate(() if as_json else found):
+        return
+    for number, each in enumerate(found):
         if number:
             say("")
         _print(each)

@@ -16,7 +16,7 @@ def _gate_names() -> list[str]:
     from gatekit_installer._model.target import load, policy_file_for
 
     try:
-        return [gate["name"] for gate in load(policy_file_for(current_folder(), Options()))[1]["gates"]]
+        return [gate["name"] for gate in load(policy_file_for(current_folder(), Options())).policy["gates"]]
     except PolicyError:
         return []
 

@@ -54,16 +54,21 @@ def log(
     shown = [record for record in found if record.what != "started"][-lines:]
     if as_json:
         print_json(shown)
-    elif not shown and found:
+    elif shown:
+        _print_by_session(shown, with_roots=everywhere)
+    elif found:
         say("Hooks have fired, and no gate has had anything to do yet.")
-    elif not shown:
+    else:
         say(f"No session is logged here. To check the hooks without one: {options.command} verify --live")
+
+
+def _print_by_session(shown: "list[Record]", *, with_roots: bool) -> None:
     sessions: dict[tuple[str, str, str], list[Record]] = {}
-    for record in () if as_json else shown:
+    for record in shown:
         key = (record.host, record.session_id, record.root)
         sessions[key] = [*sessions.pop(key, []), record]  # The one used last comes last.
     for (host, session, root), entries in sessions.items():
-        say(f"{host} session {session or '(unknown)'}{f' in {root}' if everywhere else ''}", "cyan")
+        say(f"{host} session {session or '(unknown)'}{f' in {root}' if with_roots else ''}", "cyan")
         for record in entries:
             say(f"  {_line(record)}", _COLOURS.get(record.what))
 

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +13,9 @@ from gatekit_installer._errors import InstallError
 from gatekit_installer._options import Options
 from gatekit_installer._system.folders import current_folder
 from gatekit_installer._terminal import say
+
+if TYPE_CHECKING:
+    from gatekit_installer._simulate.scenarios import ScenarioResult
 
 
 @click.command(cls=CommandWithExamples)
@@ -34,18 +38,25 @@ def test(words: tuple[str, ...], options: Options, as_json: bool) -> None:
     failures = [outcome for outcome in outcomes if not outcome.passed]
     if as_json:
         print_json(outcomes)
-    for outcome in () if as_json else failures if options.quiet else outcomes:
-        say(f"{'ok' if outcome.passed else 'FAILED':<7}{outcome.name}", "green" if outcome.passed else "red")
-        if not outcome.passed:
-            say(textwrap.indent(outcome.failure, " " * 7))
-    if not (as_json or options.quiet):
-        say(f"{len(outcomes) - len(failures)} passed, {len(failures)} failed")
+    else:
+        for outcome in failures if options.quiet else outcomes:
+            _print_outcome(outcome)
+        if not options.quiet:
+            say(f"{len(outcomes) - len(failures)} passed, {len(failures)} failed")
     tested = {gate for outcome in outcomes for gate in outcome.gates}
     for gate in () if words or failures else policy["gates"]:
         if not gate["built_in"] and gate["name"] not in tested:
             options.warn(f'no scenario shows gate "{gate["name"]}" objecting to anything')
     if failures:
         raise SystemExit(1)
+
+
+def _print_outcome(outcome: "ScenarioResult") -> None:
+    if outcome.passed:
+        say(f"ok     {outcome.name}", "green")
+    else:
+        say(f"FAILED {outcome.name}", "red")
+        say(textwrap.indent(outcome.failure, " " * 7))
 
 
 @click.command(cls=CommandWithExamples)

@@ -1,4 +1,4 @@
-"""The verify command."""
+"""The `verify` command."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING

@@ -33,10 +33,8 @@ def tool_mentions(target: Target) -> list[ToolMention]:
 
 def doubtful_mentions(target: Target) -> list[str]:
     """Warn of malformed mentions and unknown servers. The first may be plain text, the second the user's."""
-    servers, warnings = [*target.policy["servers"]], {}
-    for place, text, server, _ in reversed(
-        tool_mentions(target)
-    ):  # So that each is named at its first place.
+    servers, warnings = [*target.policy["servers"]], dict[str, str]()
+    for place, text, server, _ in tool_mentions(target):
         if not server:
             problem = "is not of the form {mcp:SERVER/TOOL}, so the model gets it as it is"
         elif not any(word_matches(server, name) for name in servers):
@@ -44,5 +42,5 @@ def doubtful_mentions(target: Target) -> list[str]:
             problem = f'names the server "{server}", which the policy does not define{offer}'
         else:
             continue
-        warnings[text] = f"{place}: `{text[:80]}` {problem}"
+        warnings.setdefault(text, f"{place}: `{text[:80]}` {problem}")
     return sorted(warnings.values())

@@ -21,12 +21,13 @@ class GatedSession:
 
     def set_lifted(self, names: list[str], *, lifted: bool) -> list[str]:
         """Lift or reset gates, and return which. With no `names`, a lift spares the built-in ones."""
-        meant = [
-            gate["name"]
-            for gate in self.gates
-            if gate["name"] in names
-            or not (names or (gate["built_in"] and (lifted or gate["name"] not in self.session.state.lifted)))
-        ]
+
+        def is_meant(gate: Gate) -> bool:
+            if names:
+                return gate["name"] in names
+            return not gate["built_in"] or (not lifted and gate["name"] in self.session.state.lifted)
+
+        meant = [gate["name"] for gate in self.gates if is_meant(gate)]
         if meant:
             self._save(meant, lifted=lifted)
         return meant

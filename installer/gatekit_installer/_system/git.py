@@ -32,16 +32,9 @@ def committed_link_out(root: Path, file: Path) -> Path | None:
 
 def was_deleted_elsewhere(root: Path, file: Path, since: float) -> bool:
     """Whether the last commit below HEAD to touch `file` deleted it, is this new, and was not made here."""
-    options = (
-        f"--since=@{int(since)}",
-        "--no-renames",
-        "--no-show-signature",
-        "--name-status",
-        "--format=%H",
-    )
-    commit, *change = _git(root, "--literal-pathspecs", "log", "-1", *options, "--", str(file)).split() or [
-        ""
-    ]
+    log = ("--literal-pathspecs", "log", "-1", "--no-renames", "--no-show-signature", "--name-status")
+    output = _git(root, *log, "--format=%H", f"--since=@{int(since)}", "--", str(file))
+    commit, *change = output.split() or [""]
     if change[:1] != ["D"]:
         return False
     moves = _git(root, "reflog", "--no-show-signature", "--format=%H %gs")
