@@ -1,6 +1,5 @@
 """Runs a check, and records what that says about its content. Hooks do it in a process of its own."""
 
-import sys
 import time
 from collections.abc import Callable
 
@@ -10,11 +9,10 @@ from gatekit._model.errors import CannotJudgeError
 from gatekit._store.check_runs import RunFiles
 from gatekit._store.passes import Passes, file_name
 from gatekit._system import files
-from gatekit._system.long_command import become_detached, run_long_command
-from gatekit._system.orjson_loader import preload_orjson
+from gatekit._system.detached import become_detached
+from gatekit._system.long_command import run_long_command
 from gatekit._system.shell_command import policy_variables
 from gatekit._text import json
-from gatekit._text.paths import parent
 from gatekit._watch import Watched
 
 _RUNNING = "GATEKIT_RUNNING_CHECKS"
@@ -28,13 +26,13 @@ def is_inside(target: CheckTarget) -> bool:
 def run_check(target: CheckTarget, run_files: RunFiles, echo: Callable[[bytes], None]) -> CheckRun:
     """Run it, and once more if the watched files changed meanwhile. The caller holds the run's lock."""
     check, run, started = target.check, CheckRun(UNSTABLE), time.monotonic()
-    after = Watched(target.worktree, check["watch"])
+    after = _look(target)
     for _ in range(2):
         before = after
         ran_on = CheckTarget(check, target.worktree, target.folder, before.fingerprint(target.folder))
         run.fingerprints.append(ran_on.fingerprint)
         status, run.output = _run_once(target, run_files.log, echo)
-        after = Watched(target.worktree, check["watch"])
+        after = _look(ran_on)
         is_stable = after.fingerprint(target.folder) == ran_on.fingerprint
         run.ending = TIMED_OUT if status is None else EXITED if status else PASSED if is_stable else UNSTABLE
         if run.ending != UNSTABLE:
@@ -45,6 +43,13 @@ def run_check(target: CheckTarget, run_files: RunFiles, echo: Callable[[bytes], 
     run.changed = [path for path in after.differing_from(before) if path.startswith(target.folder)][:20]
     run.seconds, run.finished = time.monotonic() - started, time.time()
     return run
+
+
+def _look(likely: CheckTarget) -> Watched:
+    """Return the watched files as they are now. Where they still are the target's, that takes less of git."""
+    found = Watched(likely.worktree, likely.check["watch"])
+    quick = found.unconverted()
+    return quick if quick.fingerprint(likely.folder) == likely.fingerprint else found
 
 
 def _run_once(target: CheckTarget, log: str, echo: Callable[[bytes], None]) -> tuple[int | None, str]:
@@ -75,8 +80,6 @@ def job_for(target: CheckTarget, run_files: RunFiles) -> bytes:
 def main() -> None:
     """Be the detached process of one run, which has inherited its lock."""
     job = become_detached()
-    if folder := next((each for each in sys.path if files.stat(f"{each}/orjson")), ""):
-        preload_orjson([parent(parent(parent(__file__))), folder])
     check, fingerprint, *paths = json.loads(job)
     worktree, folder, runs_folder = (bytes.fromhex(each).decode(errors="surrogateescape") for each in paths)
     target = CheckTarget(check, worktree, folder, fingerprint)

@@ -9,7 +9,8 @@ from gatekit._model.checks import KILLED, PASSED, RUNNING, CheckRun, CheckTarget
 from gatekit._store.check_runs import RunFiles, runs_folder
 from gatekit._store.passes import Passes
 from gatekit._system import files
-from gatekit._system.long_command import Detached, private_temp_folder
+from gatekit._system.detached import Detached
+from gatekit._system.long_command import private_temp_folder
 
 _SHORTEST_TICK, _TICK = 0.002, 0.02
 
@@ -27,6 +28,7 @@ def run_for_hook(target: CheckTarget, since: float, seconds: float) -> CheckRun:
                     return run
                 if started:
                     return CheckRun(KILLED)
+                assert run_files.lock.descriptor is not None
                 started = Detached(job_for.__module__, job_for(target, run_files), run_files.lock.descriptor)
                 run_files.lock.release()  # The runner has it now.
             if time.monotonic() >= begun + seconds:

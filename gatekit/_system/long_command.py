@@ -6,19 +6,16 @@ import signal
 import stat
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 
 from gatekit._system.processes import readable
 from gatekit._system.shell_command import command_environment
-from gatekit._text.paths import parent
 
 # It reads a process group's id. At the end of its input, which means that we are gone, it kills that group.
 _WATCHDOG = 'read -r group && { read -r _; kill -s KILL -- "-$group"; }'
 # The command gives its own id before it starts, since we may be killed before we have learnt it.
 _ANNOUNCED = 'echo $$ >&0; exec /bin/sh -c "$1" </dev/null'
-_DETACHED = "import sys; sys.path += sys.argv[2:]; __import__(sys.argv[1], fromlist=['main']).main()"
 _GRACE, _TICK, _CHUNK = 2, 0.02, 1 << 16
 
 
@@ -100,50 +97,6 @@ def _descendants(pid: int) -> list[Callable[[int], None]]:
     with contextlib.suppress(psutil.Error, OSError):  # A sandbox may not list processes.
         return [*map(signaller, psutil.Process(pid).children(recursive=True))]
     return []
-
-
-class Detached:
-    """Runs a module's `main` in a process of its own. That ends with this one, unless it is `let_go`."""
-
-    def __init__(self, module: str, job: bytes, inherited: int | None) -> None:
-        libraries = [parent(parent(parent(__file__))), *filter(os.path.isabs, sys.path)]
-        process = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _DETACHED, module, *libraries],
-            bufsize=0,
-            cwd="/",
-            env=command_environment(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            pass_fds=[] if inherited is None else [inherited],
-            start_new_session=True,
-        )
-        assert process.stdin
-        self._leash = process.stdin
-        self._leash.write(job + b"\n")
-        process.wait()  # Only for its fork.
-
-    def let_go(self) -> None:
-        with contextlib.suppress(OSError):
-            self._leash.write(b"\n")
-
-    def close(self) -> None:
-        self._leash.close()
-
-
-def become_detached() -> bytes:
-    """Begin the `main` of a `Detached` process, and return its job."""
-    job = sys.stdin.buffer.readline()
-    if os.fork():
-        os._exit(0)
-
-    def watch_leash() -> None:
-        if not os.read(0, 1):
-            os.kill(os.getpid(), signal.SIGTERM)
-
-    unwind_on_signals()
-    threading.Thread(target=watch_leash, daemon=True).start()
-    return job
 
 
 def unwind_on_signals() -> None:

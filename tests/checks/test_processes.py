@@ -13,7 +13,15 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.stress.support import either_on_error, has_ended, hook_under_way, install, limited, wait_until
+from tests.stress.support import (
+    either_on_error,
+    has_ended,
+    hook_under_way,
+    install,
+    limited,
+    under,
+    wait_until,
+)
 from tests.support.agent import AGENTS
 from tests.support.policies import CHECKS_BEFORE_COMMIT
 from tests.support.suite import FAILURE, Suite
@@ -50,7 +58,7 @@ def suites_processes(sandbox):
 
 
 def runner_of(process):
-    return next(each for each in process.parents() if "gatekit._actions.check_runner" in each.cmdline())
+    return next(each for each in process.parents() if "python" in each.name())
 
 
 def assert_nothing_is_left(sandbox, agent, processes):
@@ -77,6 +85,35 @@ def test_a_slow_check_refuses_and_goes_on(sandbox, on_error):
     assert agent.attempt(COMMIT).silent
     assert suite.runs == 1
     wait_until(lambda: all(map(has_ended, processes)))
+
+
+EMBEDDER = """
+import os, sys, gatekit
+os.fork = None
+print(gatekit.evaluate(sys.argv[1], host="claude").reason)
+"""
+
+
+def test_a_program_that_embeds_gatekit_is_not_forked_for_a_check(sandbox):
+    sandbox.write("src/app.py", "BUG")
+    suite, agent = Suite(sandbox, WAITING), install(sandbox, f"wait = 0.2\n{CHECKS_BEFORE_COMMIT}")
+    payload = json.dumps(agent.payload(agent.pre_capture, **agent.shell_call(COMMIT)))
+    assert "still running" in sandbox.run(sys.executable, "-c", EMBEDDER, payload).stdout
+    runner = runner_of(suites_processes(sandbox)[0])
+    let_finish(sandbox)
+    wait_until(lambda: has_ended(runner))
+    assert FAILURE in agent.attempt(COMMIT).reason
+    assert suite.runs == 1
+
+
+def test_a_check_that_goes_on_holds_nothing_of_the_hosts(sandbox):
+    Suite(sandbox, WAITING)
+    agent, held = install(sandbox, f"wait = 0.2\n{CHECKS_BEFORE_COMMIT}"), sandbox.write("held", "")
+    with under(agent, "sh", "-c", f'exec "$@" 9<{shlex.quote(str(held))}', "sh"):
+        assert "still running" in agent.attempt(COMMIT).reason
+    runner = runner_of(suites_processes(sandbox)[0])
+    assert sorted(Path(file.path).suffix for file in runner.open_files()) == [".lock", ".log"]
+    assert runner.cwd() == "/"
 
 
 def test_a_slow_checks_failure_reaches_the_next_try(sandbox):
