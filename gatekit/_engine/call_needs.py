@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 
 class CallNeeds:
-    def __init__(self, context: Context, call: ParsedCall, blocked: Operation, *, for_agent: bool) -> None:
-        self.context, self.env, self.for_agent = context, context.env, for_agent
+    def __init__(self, context: Context, call: ParsedCall, blocked: Operation) -> None:
+        self.context, self.env = context, context.env
         self.targets: list[CheckTarget] = []
         self.obstacles: list[str] = []
         self.call, self.blocked, self.action = call, blocked, call.git_action(blocked)
@@ -83,7 +83,7 @@ class CallNeeds:
         if mismatched:
             from gatekit._engine.check_messages import staged_differs
 
-            self.obstacles.append(staged_differs(mismatched, for_agent=self.for_agent))
+            self.obstacles.append(staged_differs(mismatched))
             return
         folders = self._folders_changed_by(commit, check)
         if commit.amends and (head := self.env.checks.resolve(self.worktree, "HEAD")):

@@ -18,6 +18,11 @@ PUSH_SEPARATELY = (
 )
 
 
+def for_person(advice: str) -> str:
+    """Reword advice for a person at a terminal, who makes no calls."""
+    return advice.replace(f",{_ALONE},", "").replace(_ALONE, "")
+
+
 def split_line(earlier: "Command") -> str:
     shown = earlier.shown().partition("\n")[0][:60]
     return (
@@ -26,15 +31,15 @@ def split_line(earlier: "Command") -> str:
     )
 
 
-def staged_differs(paths: list[str], *, for_agent: bool) -> str:
+def staged_differs(paths: list[str]) -> str:
     return (
         f"What is staged for {_listed(paths)} is not what the work tree has, on which checks run. Stage the "
         "rest with `git add`, or git-ignore a file that is to stay untracked. To commit only the staged "
-        f"part, first run `git stash --keep-index`{_ALONE * for_agent}."
+        f"part, first run `git stash --keep-index`{_ALONE}."
     )
 
 
-def work_tree_differs(target: CheckTarget, files: "WorkFiles", *, for_agent: bool) -> str:
+def work_tree_differs(target: CheckTarget, files: "WorkFiles") -> str:
     def inside(paths: list[str]) -> list[str]:
         return [path for path in paths if path.startswith(f"{target.folder}/" if target.folder else "")]
 
@@ -44,7 +49,7 @@ def work_tree_differs(target: CheckTarget, files: "WorkFiles", *, for_agent: boo
     sentences = [
         f"Check {target.label} has not passed on the commit to be pushed, and the work tree differs from it"
         f"{f' in {_listed(paths)}' if paths else ''}.",
-        f"Commit that or{f',{_ALONE},' * for_agent} set it aside with `git stash --include-untracked`.",
+        f"Commit that or,{_ALONE}, set it aside with `git stash --include-untracked`.",
         untracked
         and "What a check writes, a clone or a scratch file belongs in `.git/info/exclude` instead.",
         nested and "A submodule's files have to be dealt with inside it.",
@@ -54,10 +59,10 @@ def work_tree_differs(target: CheckTarget, files: "WorkFiles", *, for_agent: boo
     return " ".join(each for each in sentences if isinstance(each, str))
 
 
-def not_checked_out(target: CheckTarget, tip: "Tip", *, for_agent: bool) -> str:
+def not_checked_out(target: CheckTarget, tip: "Tip") -> str:
     return (
         f"Check {target.label} has not passed on {tip.name or tip.commit[:12]}, which is not checked out. If "
-        f"you mean to publish it, switch to it{_ALONE * for_agent}. If not, push only what you mean, by name."
+        f"you mean to publish it, switch to it{_ALONE}. If not, push only what you mean, by name."
     )
 
 

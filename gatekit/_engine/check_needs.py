@@ -51,9 +51,13 @@ def needs_of_checks(
     """Without `for_agent`, the obstacles are worded for a person at a terminal."""
     needs, checks = CheckNeeds(), [context.policy["checks"][name] for name in names]
     if context.call and blocked:
-        found = _needs_of(context, context.call, blocked, for_agent=for_agent)
+        found = _needs_of(context, context.call, blocked)
         found.add(checks)
         needs.targets, needs.obstacles = found.targets, [*dict.fromkeys(found.obstacles)]
+        if not for_agent:
+            from gatekit._engine.check_messages import for_person
+
+            needs.obstacles = [*map(for_person, needs.obstacles)]
     else:
         from gatekit._engine.session_changes import changed_in_session
 
@@ -62,9 +66,9 @@ def needs_of_checks(
     return needs
 
 
-def _needs_of(context: Context, call: ParsedCall, blocked: Operation, *, for_agent: bool) -> CallNeeds:
+def _needs_of(context: Context, call: ParsedCall, blocked: Operation) -> CallNeeds:
     if call.git_action(blocked) not in (PUSH, PR):
-        return CallNeeds(context, call, blocked, for_agent=for_agent)
+        return CallNeeds(context, call, blocked)
     from gatekit._engine.push_needs import PushNeeds
 
-    return PushNeeds(context, call, blocked, for_agent=for_agent)
+    return PushNeeds(context, call, blocked)

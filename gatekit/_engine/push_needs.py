@@ -74,7 +74,7 @@ class PushNeeds(CallNeeds):
                 return
         if tip.commit == checks.resolve(self.worktree, "HEAD"):
             files = checks.files(self.worktree, check["watch"])
-            advice = check_messages.work_tree_differs(pushed, files, for_agent=self.for_agent)
+            advice = check_messages.work_tree_differs(pushed, files)
         else:
-            advice = check_messages.not_checked_out(pushed, tip, for_agent=self.for_agent)
+            advice = check_messages.not_checked_out(pushed, tip)
         self.obstacles.append(advice)
