@@ -13,7 +13,7 @@ from gatekit._model.events import AFTER_EDIT
 from gatekit._model.policy import Handler
 from gatekit._system import deadline, files
 from gatekit._system.shell_command import policy_variables, run_command, shell_words
-from gatekit._text.terminal import printable, quoted
+from gatekit._text.terminal import listed, printable, quoted
 
 _MARGIN = 2  # Seconds left over for the reply.
 _MOST_NAMED, _LONGEST_LINE = 5, 200
@@ -89,5 +89,4 @@ def _is_there(context: Context, job: HandlerJob, name: str) -> bool:
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return printable(", ".join(map(quoted, names[:_MOST_NAMED]))) + more
+    return printable(listed([*map(quoted, names)], _MOST_NAMED))

@@ -1,7 +1,7 @@
 """What the model is told about checks."""
 
 from gatekit._model.checks import BROKEN, EXITED, KILLED, RUNNING, TIMED_OUT, UNSTABLE, CheckRun, CheckTarget
-from gatekit._text.terminal import quoted
+from gatekit._text.terminal import listed, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +33,9 @@ def split_line(earlier: "Command") -> str:
 
 def staged_differs(paths: list[str]) -> str:
     return (
-        f"What is staged for {_listed(paths)} is not what the work tree has, on which checks run. Stage the "
-        "rest with `git add`, or git-ignore a file that is to stay untracked. To commit only the staged "
-        f"part, first run `git stash --keep-index`{_ALONE}."
+        f"What is staged for {listed(paths, _MOST_NAMED)} is not what the work tree has, on which checks "
+        "run. Stage the rest with `git add`, or git-ignore a file that is to stay untracked. To commit only "
+        f"the staged part, first run `git stash --keep-index`{_ALONE}."
     )
 
 
@@ -48,7 +48,7 @@ def work_tree_differs(target: CheckTarget, files: "WorkFiles") -> str:
     paths = sorted({*tracked, *untracked, *nested})
     sentences = [
         f"Check {target.label} has not passed on the commit to be pushed, and the work tree differs from it"
-        f"{f' in {_listed(paths)}' if paths else ''}.",
+        f"{f' in {listed(paths, _MOST_NAMED)}' if paths else ''}.",
         f"Commit that or,{_ALONE}, set it aside with `git stash --include-untracked`.",
         untracked
         and "What a check writes, a clone or a scratch file belongs in `.git/info/exclude` instead.",
@@ -97,8 +97,8 @@ def ending_of(target: CheckTarget, run: CheckRun) -> str:
         return f"did not end within its timeout of {target.check['timeout']:g} seconds, and was stopped"
     if run.ending == UNSTABLE:
         return (
-            f"exited with 0, but changed {_listed(run.changed) or 'watched files'} in each of two runs. "
-            "What it writes has to be git-ignored, or left out of its `watch`"
+            f"exited with 0, but changed {listed(run.changed, _MOST_NAMED) or 'watched files'} in each of "
+            "two runs. What it writes has to be git-ignored, or left out of its `watch`"
         )
     if run.ending != EXITED:
         return "was killed before it ended" if run.ending == KILLED else f"could not be run: {run.output}"
@@ -121,8 +121,3 @@ def _check_command(targets: list[CheckTarget], command: str) -> str:
     for folder in dict.fromkeys(each.folder for each in targets if each.folder):
         words += ["--in", quoted(folder)]
     return f"`{' '.join(words)}`"
-
-
-def _listed(paths: list[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
-    return ", ".join(paths[:_MOST_NAMED]) + more

@@ -1,7 +1,7 @@
 """What the model and the person are told."""
 
 from gatekit._model.events import DENY, PRE_TOOL, Answer
-from gatekit._text.terminal import printable, quoted
+from gatekit._text.terminal import excerpt, printable, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from gatekit._engine.matching import Blocked
     from gatekit._model.policy import Gate, Requirement
 
-_LONGEST_SUBJECT = 120
 CANNOT_ASK = "It needs the user's approval, which this host cannot ask for: leave it to them."
 
 
@@ -89,19 +88,14 @@ def _subject(blocked: "Blocked") -> str:
         return "to end the turn"
     command, path = operation.command, operation.paths[0]
     if not (command and command.forms):
-        return _shortened(path) if path else "this call"
+        return excerpt(path) if path else "this call"
     line = command.shown()
     if "adds" in blocked.matcher:
         from gatekit._text.secrets import without_secrets
 
         line = without_secrets(line)
-    is_file_hidden = "path" in blocked.matcher and path.rpartition("/")[2] not in _shortened(line)
-    return _shortened(line) + (f", on {_shortened(path)}" if is_file_hidden and not blocked.facts else "")
-
-
-def _shortened(text: str) -> str:
-    first_line = text.partition("\n")[0][:_LONGEST_SUBJECT]
-    return f"`{first_line}{'' if first_line == text else '...'}`"
+    is_file_hidden = "path" in blocked.matcher and path.rpartition("/")[2] not in excerpt(line)
+    return excerpt(line) + (f", on {excerpt(path)}" if is_file_hidden and not blocked.facts else "")
 
 
 def _join(*sentences: str) -> str:

@@ -3,7 +3,7 @@
 from gatekit._engine.context import WARNED, Context, Decision, LogEntry
 from gatekit._engine.details.branches import branch_matches
 from gatekit._engine.details.content import EVERY_FILE, compared
-from gatekit._engine.details.findings import Finding, listed
+from gatekit._engine.details.findings import Finding
 from gatekit._engine.details.narrowing import Narrowing
 from gatekit._engine.details.offences import Offence, described, offences_in
 from gatekit._engine.earlier_commands import EarlierCommands
@@ -15,6 +15,7 @@ from gatekit._model.gates import goes_by_committed_files, openers_of, reads_cont
 from gatekit._model.git import COMMIT
 from gatekit._model.state import RunningCall, SessionState
 from gatekit._shell.git import git_command
+from gatekit._text.terminal import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

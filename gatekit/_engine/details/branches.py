@@ -1,7 +1,7 @@
 """The `branch` key: which branches an operation would change."""
 
 from gatekit._engine.context import Context
-from gatekit._engine.details.findings import Finding, any_glob, listed, spell_out
+from gatekit._engine.details.findings import Finding, any_glob, spell_out
 from gatekit._engine.details.switches import DETACHED, branches_at
 from gatekit._engine.matching import Operation, ParsedCall
 from gatekit._engine.push_arguments import read_pull_request, read_push
@@ -10,6 +10,7 @@ from gatekit._model.events import POST_TOOL
 from gatekit._model.git import PR, PUSH, Push
 from gatekit._shell.git import GitCommand, git_command
 from gatekit._text.globs import word_matches
+from gatekit._text.terminal import listed
 
 _JOIN = " A switch earlier in this line may fail or be skipped: join it to what follows with &&."
 

@@ -2,7 +2,7 @@
 
 from gatekit._engine.commits import PlannedCommit
 from gatekit._engine.context import Context
-from gatekit._engine.details.findings import Finding, any_glob, listed, spell_out, split_after, stage_first
+from gatekit._engine.details.findings import Finding, any_glob, spell_out, split_after, stage_first
 from gatekit._engine.earlier_commands import EarlierCommands
 from gatekit._engine.matching import Operation, ParsedCall
 from gatekit._engine.push_arguments import read_pull_request, read_push, unknown_source
@@ -11,6 +11,7 @@ from gatekit._model.errors import SplitLineError
 from gatekit._model.git import COMMIT, PR, PUSH
 from gatekit._shell.git import GitCommand, git_command
 from gatekit._text.globs import path_matches
+from gatekit._text.terminal import listed
 
 _WHAT = "what changes"
 _MADE_IN_LINE = " If an earlier command in this line makes one, run that in a call of its own."

@@ -1,12 +1,12 @@
 """What trying a key on an operation found, in words that let the model mend the call."""
 
 from gatekit._model.errors import SplitLineError
+from gatekit._text.terminal import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._shell import Command
 
-MOST_NAMED = 5
 _LONGEST_QUOTE = 160
 
 
@@ -34,8 +34,7 @@ def spell_out(branch: str) -> SplitLineError:
 
 
 def quote(text: str) -> str:
-    shown = text.strip().partition("\n")[0][:_LONGEST_QUOTE]
-    return f"`{shown}{'' if shown == text.strip() else '...'}`"
+    return excerpt(text.strip(), _LONGEST_QUOTE)
 
 
 def any_regex(regexes: list[str]) -> str:
@@ -46,8 +45,3 @@ def any_glob(globs: list[str]) -> str:
     wanted = " or ".join(f"`{glob}`" for glob in globs if not glob.startswith("!"))
     unwanted = " or ".join(f"`{glob[1:]}`" for glob in globs if glob.startswith("!"))
     return f"{wanted} (but not {unwanted})" if unwanted else wanted
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more

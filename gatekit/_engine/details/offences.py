@@ -1,14 +1,17 @@
 """The `adds` and `lacks` keys: which lines and new files of a change they match."""
 
 from gatekit._engine.context import Context
-from gatekit._engine.details.findings import MOST_NAMED, Finding, any_regex, listed, quote
+from gatekit._engine.details.findings import Finding, any_regex, quote
 from gatekit._text.changes import FileChange, Line, without
 from gatekit._text.paths import relative
 from gatekit._text.secrets import without_secrets
+from gatekit._text.terminal import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._model.policy import Matcher
+
+_MOST_QUOTED = 5
 
 
 class Offence:
@@ -50,8 +53,10 @@ def described(context: Context, matcher: "Matcher", offences: list[Offence]) -> 
         text = f"A new file has to contain {any_regex(matcher['lacks'])}, which is not in {files}."
         return Finding(text, fits=True, place=files)
     lines = {line.place_in(name(each.change.path)): line.text for each in offences for line in each.lines}
-    shown = [f"  {place}: {quote(without_secrets(text))}\n" for place, text in [*lines.items()][:MOST_NAMED]]
-    more = f"  and {len(lines) - MOST_NAMED} more\n" if len(lines) > MOST_NAMED else ""
+    shown = [
+        f"  {place}: {quote(without_secrets(text))}\n" for place, text in [*lines.items()][:_MOST_QUOTED]
+    ]
+    more = f"  and {len(lines) - _MOST_QUOTED} more\n" if len(lines) > _MOST_QUOTED else ""
     lacking = f", to a new file without {any_regex(matcher['lacks'])}" if "lacks" in matcher else ""
     text = f"It adds what matches {any_regex(matcher['adds'])}{lacking}:\n{''.join(shown)}{more}"
     return Finding(text, fits=True, place=listed([*lines]))
