@@ -33,17 +33,15 @@ class Budget:
             raise ScanError(f"more than {_MAX_CODE // 1024} KB of shell code")
 
 
-class Lexer:
+class SourceCursor:
+    """A position in shell code, and how deeply it is nested."""
+
     def __init__(self, source: str, depth: int, budget: Budget) -> None:
         self.source = source
         self.budget = budget
         self.at = 0
         self.depth = depth
         self._found: dict[str, int] = {}
-
-    def commands_until(self, closer: str) -> Node:
-        """Parse a substitution's commands and step over its closer. The parser provides this."""
-        raise NotImplementedError
 
     def peek(self, length: int = 1) -> str:
         return self.source[self.at : self.at + length]
@@ -67,6 +65,12 @@ class Lexer:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise ScanError(TOO_DEEP)
+
+
+class Lexer(SourceCursor):
+    def commands_until(self, closer: str) -> Node:
+        """Parse a substitution's commands and step over its closer. The parser provides this."""
+        raise NotImplementedError
 
     def skip_blanks(self) -> None:
         """Step over spaces, line continuations and a comment, but no newline."""

@@ -1,6 +1,6 @@
 """Reads PowerShell's words: quoting, here-strings and variables."""
 
-from gatekit._shell.lexer import MAX_DEPTH, TOO_DEEP, Budget, ScanError
+from gatekit._shell.lexer import Budget, ScanError, SourceCursor
 from gatekit._shell.tree import Node, Word
 
 # PowerShell takes typographic quotes for plain ones.
@@ -44,11 +44,9 @@ def computed_from(parts: list[Word]) -> Word:
     return result_of(ON_THE_WAY, *[body for each in parts for _, body in each.substitutions])
 
 
-class WordReader:
+class WordReader(SourceCursor):
     def __init__(self, source: str, depth: int, budget: Budget) -> None:
-        self.source, self.at = source.replace("\r\n", "\n").replace("\r", "\n"), 0
-        self.depth, self.budget = depth, budget
-        self._found: dict[str, int] = {}
+        super().__init__(source.replace("\r\n", "\n").replace("\r", "\n"), depth, budget)
 
     def group(self) -> list[Word]:
         """Read `(...)`, from its opening bracket, and return its values. A subclass provides this."""
@@ -58,17 +56,9 @@ class WordReader:
         """Return what a variable surely holds. A subclass provides this."""
         raise NotImplementedError
 
-    def peek(self, length: int = 1) -> str:
-        return self.source[self.at : self.at + length]
-
     def is_at(self, characters: str, ahead: int = 0) -> bool:
         character = self.source[self.at + ahead : self.at + ahead + 1]
         return bool(character) and character in characters
-
-    def take(self, text: str) -> bool:
-        found = self.source.startswith(text, self.at)
-        self.at += len(text) * found
-        return found
 
     def expect(self, text: str) -> None:
         if not self.take(text):
@@ -76,19 +66,6 @@ class WordReader:
 
     def unexpected(self) -> ScanError:
         return ScanError(f"unexpected `{self.peek()}` in PowerShell" if self.peek() else "it ends too soon")
-
-    def find(self, text: str) -> int:
-        """Return the position of the next `text`, or of the end. Nothing is searched twice."""
-        if self._found.get(text, -1) < self.at:
-            found = self.source.find(text, self.at)
-            self._found[text] = found if found >= 0 else len(self.source)
-        return self._found[text]
-
-    def descend(self) -> None:
-        self.budget.spend()
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise ScanError(TOO_DEEP)
 
     def skip_blanks(self, also: str = "") -> None:
         """Step over spaces, continuations, comments and the characters in `also`."""
