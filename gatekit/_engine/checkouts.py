@@ -1,6 +1,6 @@
 """Tells the `git checkout` of a file from that of a branch, where no `--` says which it is."""
 
-from gatekit._shell.git import git_command
+from gatekit._shell.git import git_command, is_computed
 from gatekit._shell.patterns import form_matches
 from gatekit._text.globs import is_glob
 from gatekit._text.paths import absolute
@@ -38,7 +38,7 @@ def _with_dashes(command: "Command", folder: str | None, env: "Environment") -> 
 
 def _is_path(word: str, folder: str | None, env: "Environment") -> bool:
     """Whether git will take the first operand for a path. As for git, a branch of that name comes first."""
-    if word.startswith((".", "/")) or word.endswith("/") or (is_glob(word) and not {*"$`"} & {*word}):
+    if word.startswith((".", "/")) or word.endswith("/") or (is_glob(word) and not is_computed(word)):
         return True  # No branch can be named so.
     paths, (stem, _, extension) = env.paths, word.rpartition(".")
     has_extension = bool(stem) and extension[:1].isalpha() and not stem[-1].isdigit()  # Unlike `1.x`.

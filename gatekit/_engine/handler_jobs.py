@@ -67,8 +67,8 @@ def _may_have_written(operation: Operation, outcome: str) -> bool:
         return outcome == SUCCEEDED
     from gatekit._engine.same_line import changes_content
 
-    is_git = bool(command.forms) and command.forms[-1][0].rpartition("/")[2] == "git"
-    return changes_content(operation) and not is_git and not (outcome == FAILED and command.decisive)
+    has_failed = outcome == FAILED and command.decisive
+    return changes_content(operation) and command.program != "git" and not has_failed
 
 
 def _matching_spelling(call: ParsedCall, match: Match) -> str | None:

@@ -2,7 +2,7 @@
 
 from gatekit._engine.matching import ParsedCall
 from gatekit._model.git import Push
-from gatekit._shell.git import GitCommand
+from gatekit._shell.git import GitCommand, is_computed
 
 _NAMING_THE_BRANCH = ("branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD")
 _CURRENT_BRANCH = [form.format(each) for each in _NAMING_THE_BRANCH for form in ("$(git {})", "`git {}`")]
@@ -23,7 +23,7 @@ def read_push(git: GitCommand | None, call: ParsedCall) -> Push | None:
 
 def unknown_source(push: Push) -> str:
     """Return a refspec whose commit is known only once the line runs, or ""."""
-    return next((each for each in push.refspecs if {"$", "`"} & {*each.partition(":")[0]}), "")
+    return next((each for each in push.refspecs if is_computed(each.partition(":")[0])), "")
 
 
 def read_pull_request(git: GitCommand | None, call: ParsedCall) -> Push:

@@ -72,9 +72,8 @@ def why_irrelevant(context: Context, requirement: "Requirement", opener: Match) 
 def changes_content(operation: Operation) -> bool:
     if not (command := operation.command):
         return "edit" in operation.kinds
-    program = command.forms[-1][0].rpartition("/")[2] if command.forms else ""
     return command.rewrites_tree or (
-        "edit" in operation.kinds and (program not in _KEEP_CONTENT or bool(command.redirects))
+        "edit" in operation.kinds and (command.program not in _KEEP_CONTENT or bool(command.redirects))
     )
 
 

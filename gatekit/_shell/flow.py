@@ -128,6 +128,7 @@ class Command:
     index       its position in the scan
     forms       its words, once per layer from the outermost wrapper to the program itself
     words       the last of those as parsed, with their expansions
+    program     the name of what those run, as `program_name` gives it. "" if there are none
     written     for a PowerShell cmdlet, its own words: the last form is then its Unix equivalent
     variables   each NAME=VALUE that stands before it, or that the line may have exported by then
     stdin       the text on its standard input, as far as the line shows it
@@ -149,13 +150,14 @@ class Command:
     __slots__ = (
         *("cwd", "decisive", "doubt", "forms", "incidental", "index", "kinds", "operands", "redirects"),
         *("removed", "is_optional", "output", "rewrites_tree", "source", "stdin", "variables", "words"),
-        *("failed", "horizon", "passed", "peers", "premises", "written", "_answers"),
+        *("failed", "horizon", "passed", "peers", "premises", "program", "written", "_answers"),
     )
 
     def __init__(self, index: int, forms: list[list[str]], start: FlowState) -> None:
         self.index = index
         self.forms = forms
         self.words: list[Word] = []
+        self.program = ""
         self.written: list[str] = []
         self.variables: tuple[str, ...] = ()
         self.stdin: Word | None = None

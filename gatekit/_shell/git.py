@@ -2,8 +2,7 @@
 
 from gatekit._model.git import COMMIT, PR, PUSH
 from gatekit._shell.known.git import CONTINUED, DRY_COMMIT, LISTING, LOOKING, OPTIONS, PR_COMMANDS
-from gatekit._shell.known.options import GLOBAL_OPTIONS
-from gatekit._shell.programs import program_name, read_arguments
+from gatekit._shell.programs import from_subcommand, program_name
 from gatekit._shell.tree import Word
 
 TYPE_CHECKING = False
@@ -55,7 +54,7 @@ class Subcommand:
                 self.dashes_at, takes_options = len(self.operands), False
             elif not (takes_options and word.text.startswith("-")) or word.text == "-":
                 self.operands.append(word.text)
-                self.is_uncertain |= "$" in word.text or "`" in word.text or "{" in word.text
+                self.is_uncertain |= is_computed(word.text) or "{" in word.text
             elif word.text == "--end-of-options":
                 takes_options = False
             elif word.text.startswith("--"):
@@ -95,9 +94,9 @@ def _negated(name: str) -> str:
 class GitCommand(Subcommand):
     """A command of git, gh or glab in a shell line."""
 
-    def __init__(self, command: "Command", program: str, words: list[Word]) -> None:
+    def __init__(self, command: "Command", words: list[Word]) -> None:
         super().__init__(words)
-        self.command, self.program = command, program
+        self.command, self.program = command, command.program
         self.is_uncertain |= any(program_name(form[0]) in ("xargs", "find") for form in command.forms)
 
     def action(self) -> str:
@@ -128,9 +127,12 @@ def git_command(command: "Command") -> GitCommand | None:
 
 
 def _read(command: "Command") -> GitCommand | None:
-    program = program_name(command.words[0].text) if command.words else ""
-    if program != "git" and program not in PR_COMMANDS:
+    if command.program != "git" and command.program not in PR_COMMANDS:
         return None
-    valued = GLOBAL_OPTIONS["git" if program == "git" else "gh"][0]
-    words = read_arguments(command.words, valued, anywhere=False)[1]
-    return GitCommand(command, program, words) if words else None
+    words = from_subcommand("git" if command.program == "git" else "gh", command.words)
+    return GitCommand(command, words) if words else None
+
+
+def is_computed(text: str) -> bool:
+    """Whether a variable or a substitution gives a part of an operand."""
+    return "$" in text or "`" in text

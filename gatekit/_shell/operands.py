@@ -15,7 +15,7 @@ from gatekit._shell.known.files import (
 )
 from gatekit._shell.known.options import GLOBAL_OPTIONS
 from gatekit._shell.lexer import ScanError
-from gatekit._shell.programs import read_arguments
+from gatekit._shell.programs import from_subcommand, read_arguments
 from gatekit._shell.tree import Node, Word
 from gatekit._text.apply_patch import patch_paths
 from gatekit._text.paths import LONGEST_PATH
@@ -46,7 +46,7 @@ def examine(name: str, words: list[Word], stdin: Word | None) -> "tuple[Kinds, U
         return _find_uses(words)
     kinds, valued = PROGRAMS.get(name, ((), ""))
     if name in GLOBAL_OPTIONS:
-        words = read_arguments(words, GLOBAL_OPTIONS[name][0], anywhere=False)[1]
+        words = from_subcommand(name, words)
         name += " " + (words[0].text if words else "")
         kinds, valued = PROGRAMS.get(name, (kinds, valued))
     options, operands = read_arguments(words, valued, anywhere=True)
@@ -76,8 +76,7 @@ def _plain_uses(name: str, kinds: "Kinds", options: "Options", operands: list[Wo
         kinds = EDIT if "-i" in given or "--in-place" in given or "--inplace" in given else kinds
     elif name == "sort" and (output := given.get("-o") or given.get("--output")):
         uses = [(output, EDIT)]
-    removes = name == "rm"
-    return kinds, uses + [(operand, REMOVE if removes else kinds) for operand in operands]
+    return kinds, uses + [(operand, REMOVE if name == "rm" else kinds) for operand in operands]
 
 
 def _copy_uses(operands: list[Word], options: "Options", source_kinds: "Kinds") -> "Uses":
@@ -95,7 +94,7 @@ def _copy_uses(operands: list[Word], options: "Options", source_kinds: "Kinds") 
 
 def rewrites_tree(name: str, words: list[Word]) -> bool:
     """Whether it may change any file of the project."""
-    if name != "git" or not (words := read_arguments(words, GLOBAL_OPTIONS[name][0], anywhere=False)[1]):
+    if name != "git" or not (words := from_subcommand(name, words)):
         return False
     if words[0].text not in ("checkout", "reset", "stash", "switch"):
         return words[0].text in TREE_CHANGERS

@@ -1,5 +1,6 @@
-"""How programs read their options."""
+"""Reads a program's name, options and operands from its words."""
 
+from gatekit._shell.known.options import GLOBAL_OPTIONS
 from gatekit._shell.tree import Word
 
 TYPE_CHECKING = False
@@ -52,6 +53,11 @@ def read_arguments(words: list[Word], valued: str, anywhere: bool) -> "tuple[Opt
         else:
             break
     return options, operands + words[at:]
+
+
+def from_subcommand(name: str, words: list[Word]) -> list[Word]:
+    """Drop a program that is in GLOBAL_OPTIONS, and its own options: `git -C a add b` gives `add b`."""
+    return read_arguments(words, GLOBAL_OPTIONS[name][0], anywhere=False)[1]
 
 
 def read_shell_flags(words: list[Word]) -> tuple[dict[str, bool], list[Word]]:

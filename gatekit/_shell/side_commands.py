@@ -14,7 +14,7 @@ from gatekit._shell.known.files import FIND_ACTIONS, NO_FILES, PROGRAMS
 from gatekit._shell.known.options import GLOBAL_OPTIONS
 from gatekit._shell.known.wrappers import SHELLS, WRAPPERS
 from gatekit._shell.patterns import form_matches, same_program
-from gatekit._shell.programs import joined, read_arguments
+from gatekit._shell.programs import from_subcommand, joined, read_arguments
 from gatekit._shell.tree import Word
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ def side_commands(name: str, words: list[Word]) -> list[SideCommand]:
     """Return the commands that a known program is told to run."""
     if name == "find":
         return _of_find(words)
-    return _of_git(read_arguments(words, GLOBAL_OPTIONS[name][0], anywhere=False)[1]) if name == "git" else []
+    return _of_git(from_subcommand(name, words)) if name == "git" else []
 
 
 def guessed_command(
@@ -58,7 +58,7 @@ def guessed_command(
 def _first_handed_on(name: str, texts: list[str]) -> int:
     """Return where a command may start among a program's words, which is their end if nowhere."""
     if name in OWN_COMMANDS:  # `pnpm rm -r x` is no `rm -r`.
-        words = read_arguments([*map(Word, texts)], GLOBAL_OPTIONS[name][0], anywhere=False)[1]
+        words = from_subcommand(name, [*map(Word, texts)])
         return len(texts) if words and words[0].text in OWN_COMMANDS[name].split() else 1
     if markers := HANDING_ON.get(name, "").split():
         return next((at + 1 for at, text in enumerate(texts) if text in markers), len(texts))

@@ -87,7 +87,7 @@ class SimpleCommand:
         command.cwd, command.redirects, command.peers = self.cwd, scope.redirects, scope.peers
         command.words, command.stdin, command.written = invocation.words, scope.stdin, self.written
         command.source, command.output, command.is_optional = scope.source, scope.output, scope.is_optional
-        command.doubt = invocation.doubt or scope.doubt
+        command.program, command.doubt = invocation.name, invocation.doubt or scope.doubt
         command.incidental, command.variables = self._is_incidental(), self.walker.exported
         if self.builtin == "export":
             self.walker.spend(len(self.walker.exported) // 64)

@@ -2,7 +2,7 @@
 
 from gatekit._shell.known.commands import NO_CLUSTERS, NO_DASHED_VALUES, OWN_COMMANDS, SHORT_FORMS, VALUED
 from gatekit._shell.known.options import GLOBAL_OPTIONS
-from gatekit._shell.programs import program_name, read_arguments
+from gatekit._shell.programs import from_subcommand, program_name
 from gatekit._shell.tree import Word
 
 
@@ -54,7 +54,7 @@ def with_full_subcommand(words: list[str]) -> list[str]:
 
 def split_git(words: list[str]) -> tuple[list[str], list[str]]:
     """Split git's words into the program with its own options, and the subcommand with its arguments."""
-    rest = read_arguments([*map(Word, words)], GLOBAL_OPTIONS["git"][0], anywhere=False)[1]
+    rest = from_subcommand("git", [*map(Word, words)])
     return words[: len(words) - len(rest)], words[len(words) - len(rest) :]
 
 
@@ -72,7 +72,7 @@ def git_arguments(subcommand: list[str], arguments: list[str]) -> list[str]:
 def installed_program(words: list[str]) -> list[str]:
     """Return the `vitest run` of `pnpm vitest run`, or nothing if that is one of pnpm's own commands."""
     name = program_name(words[0])
-    rest = read_arguments([*map(Word, words)], GLOBAL_OPTIONS[name][0], anywhere=False)[1]
+    rest = from_subcommand(name, [*map(Word, words)])
     if rest and rest[0].text == "run":
-        rest = read_arguments(rest, GLOBAL_OPTIONS[name][0], anywhere=False)[1]
+        rest = from_subcommand(name, rest)
     return [word.text for word in rest] if rest and rest[0].text not in OWN_COMMANDS[name].split() else []

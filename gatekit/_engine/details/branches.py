@@ -8,7 +8,7 @@ from gatekit._engine.push_arguments import read_pull_request, read_push
 from gatekit._model.errors import CannotJudgeError, SplitLineError
 from gatekit._model.events import POST_TOOL
 from gatekit._model.git import PR, PUSH, Push
-from gatekit._shell.git import GitCommand, git_command
+from gatekit._shell.git import GitCommand, git_command, is_computed
 from gatekit._text.globs import word_matches
 from gatekit._text.terminal import listed
 
@@ -77,7 +77,7 @@ def _refuse_later_switch(context: Context, call: ParsedCall, operation: Operatio
 
 
 def _spelled_out(name: str) -> str:
-    if "$" in name or "`" in name:
+    if is_computed(name):
         raise spell_out(name)
     return name
 

@@ -84,12 +84,10 @@ class Inspector:
         """Whether it is git's work on a repository that is not this project's."""
         if not (operation and operation.folder and (call := self.context.call)):
             return False
-        words = operation.command.words if operation.command else []
-        is_git = call.git_action(operation) or (words and words[0].text == "git")
+        paths, command = self.context.env.paths, operation.command
+        is_git = call.git_action(operation) or (command and command.words and command.words[0].text == "git")
         # A folder that is not there yet may be a worktree that this line adds.
-        is_made_here = "worktree" in call.tool.command and not self.context.env.paths.is_folder(
-            operation.folder
-        )
+        is_made_here = "worktree" in call.tool.command and not paths.is_folder(operation.folder)
         return bool(is_git) and not is_made_here and self.context.is_elsewhere(operation.folder)
 
     def require_repository(self, operation: Operation | None) -> None:

@@ -6,7 +6,6 @@ from gatekit._engine.details.writes import Writes
 from gatekit._engine.earlier_commands import EarlierCommands
 from gatekit._engine.matching import Operation, ParsedCall
 from gatekit._shell.git import git_command
-from gatekit._shell.programs import program_name
 from gatekit._text.changes import FileChange, as_text
 from gatekit._text.globs import is_glob
 from gatekit._text.paths import relative, without_dots
@@ -97,6 +96,4 @@ def _surely_precedes(command: "Command", commit: "Command") -> bool:
 
 def _verb_of(command: "Command") -> str:
     """Return the program, or git's subcommand."""
-    if git := git_command(command):
-        return git.name
-    return program_name(command.words[0].text) if command.words else ""
+    return git.name if (git := git_command(command)) else command.program

@@ -3,7 +3,7 @@
 from gatekit._engine.context import Context
 from gatekit._engine.details.findings import split_after
 from gatekit._engine.matching import Operation
-from gatekit._shell.git import GitCommand, git_command
+from gatekit._shell.git import GitCommand, git_command, is_computed
 from gatekit._text.paths import absolute, relative
 
 TYPE_CHECKING = False
@@ -73,7 +73,7 @@ class Switches:
             return {UNKNOWN_BRANCH} if operands[:1] == ["checkout"] else set()
         self._has_fetched |= git.name in ("fetch", "pull", "remote")
         if name := _new_name(git):
-            return {UNKNOWN_BRANCH if git.has("-B", "-C") and _is_computed(name) else name}
+            return {UNKNOWN_BRANCH if git.has("-B", "-C") and is_computed(name) else name}
         if git.name in ("checkout", "switch"):
             return self._checked_out_by(git)
         if git.name == "branch" and operands:
@@ -84,7 +84,7 @@ class Switches:
             return {*operands[1:2]}
         if git.name == "symbolic-ref" and operands[:1] == ["HEAD"]:
             return {
-                UNKNOWN_BRANCH if _is_computed(each) else each.removeprefix(_HEADS) for each in operands[1:]
+                UNKNOWN_BRANCH if is_computed(each) else each.removeprefix(_HEADS) for each in operands[1:]
             }
         return set()
 
@@ -111,7 +111,7 @@ class Switches:
         """Return where `git checkout NAME` leads. It leads nowhere for a file's name."""
         if name in ("-", "@{-1}"):
             return self._previous or {self._details.previous_branch(self._worktree)}
-        if _is_computed(name) or name.startswith("@{"):
+        if is_computed(name) or name.startswith("@{"):
             return {UNKNOWN_BRANCH}
         if self._exists(name):
             return {name}
@@ -144,7 +144,3 @@ class Switches:
 
 def _new_name(git: GitCommand) -> str:
     return git.value("-b", "-B", "-c", "-C", "--orphan") if git.name in ("checkout", "switch") else ""
-
-
-def _is_computed(name: str) -> bool:
-    return "$" in name or "`" in name

@@ -85,19 +85,18 @@ class Writes:
     def _spelled_out_by(self, command: "Command") -> list[FileEdit]:
         from gatekit._shell.flow import locate
         from gatekit._shell.known.files import PATCHERS
-        from gatekit._shell.programs import program_name, read_arguments
+        from gatekit._shell.programs import read_arguments
         from gatekit._text.patch_edits import patch_edits
 
         literals, words = self.literals(command), command.words
-        name = program_name(words[0].text) if words else ""
-        if name in PATCHERS:
+        if command.program in PATCHERS:
             patches = [*map(literals.value_of, words[1:]), literals.input_from(command.source)]
             return [edit for patch in patches if patch for edit in patch_edits(patch.text)]
         targets = []  # Each: a path, and whether the text is appended to it.
         if command.output and (path := command.output[1].path()):
             operator, _, folder = command.output
             targets.append((self._resolve(locate(folder, path), ""), operator.endswith(">>")))
-        if name == "tee":
+        if command.program == "tee":
             options, operands = read_arguments(words, "", anywhere=True)
             appends = any(option in ("-a", "--append") for option, _ in options)
             targets += [(path, appends) for word in operands if (path := word.path())]
