@@ -89,6 +89,13 @@ def test_a_rebase_changes_the_branch_that_it_started_on(repo):
     assert '"main"' in repo.refusal("git rebase --continue")
 
 
+def test_git_in_another_repository_is_not_held_however_it_is_started(project):
+    project.use('protect = false\n[gate.g]\nblock = { command = "git reset", branch = "main" }')
+    project.ungated("git init -q -b main ../other")
+    starts = ("git", "/usr/bin/git")
+    judged(project, [f"{each} reset" for each in starts], [f"{each} -C ../other reset" for each in starts])
+
+
 def test_other_calls_go_by_the_worktree_that_they_act_on(project):
     project.use("""protect = false
         [gate.edits]

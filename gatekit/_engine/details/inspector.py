@@ -85,7 +85,7 @@ class Inspector:
         if not (operation and operation.folder and (call := self.context.call)):
             return False
         paths, command = self.context.env.paths, operation.command
-        is_git = call.git_action(operation) or (command and command.words and command.words[0].text == "git")
+        is_git = call.git_action(operation) or (command and command.program == "git")
         # A folder that is not there yet may be a worktree that this line adds.
         is_made_here = "worktree" in call.tool.command and not paths.is_folder(operation.folder)
         return bool(is_git) and not is_made_here and self.context.is_elsewhere(operation.folder)
