@@ -1,7 +1,5 @@
 """Picks things out of a compiled policy's gates."""
 
-from gatekit._model.events import STOP
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._model.policy import Gate, Matcher, Requirement
@@ -46,9 +44,3 @@ def reads_content(matcher: "Matcher") -> bool:
 def goes_by_committed_files(matcher: "Matcher") -> bool:
     """Whether a program that runs ahead of a commit, in its line, could make this match unseen."""
     return "commit" in matcher.get("git", ()) and (reads_content(matcher) or "changed" in matcher)
-
-
-def needs_state_at_stop(gate: "Gate") -> bool:
-    """Whether it holds a stop by what the session has changed."""
-    has_changed = any("changed" in each for each in gate["block"] + gate["spare"])
-    return has_event(gate["block"], STOP) and bool(gate["checks"] or has_changed)

@@ -2,9 +2,8 @@
 
 from gatekit import _shell
 from gatekit._model.checks import BY_AGENT, BY_GATEKIT
-from gatekit._model.gates import needs_state_at_stop
 from gatekit._model.policy import Check, Gate
-from gatekit._policy.gates import digest_of, read_duration
+from gatekit._policy.gates import digest_of, needs_state_at_stop
 from gatekit._policy.globs import read_repository_globs
 from gatekit._policy.source import policy_folder
 from gatekit._policy.table import Table
@@ -32,7 +31,7 @@ def read_check(name: str, table: Table) -> Check:
         "each": each,
         "watch": watch,
         "timeout": table.number("timeout", USUAL_TIMEOUT, most=LONGEST_TIMEOUT),
-        "expires": read_duration(table, "expires"),
+        "expires": table.duration("expires"),
         "run_by": table.string("run_by", BY_GATEKIT, RUNNERS),
         "policy_folder": policy_folder(table.file),
     }

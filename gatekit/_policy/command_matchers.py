@@ -85,18 +85,3 @@ def for_credit_key(matcher: "Matcher") -> "Matcher":
         if not all(keyed["words"]):
             del keyed["words"]
     return keyed
-
-
-def describe_command(table: Table) -> str:
-    text = " or ".join([f"`{command}`" for command in table.strings("command")])
-    if table.flag("exact", default=False):
-        text += " with no further arguments"
-    if table.flag("whole", default=False):
-        text += " in full (no paths, filters or dry run)"
-    if "without" in table:
-        text += " without " + " or ".join(table.strings("without"))
-    if "env" in table:
-        text += " with the variable " + " or ".join(table.strings("env"))
-    if "cwd" in table:
-        text += " in the folder " + " or ".join(table.strings("cwd"))
-    return text

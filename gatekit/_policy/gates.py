@@ -2,19 +2,21 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from gatekit._codecs import MAY_HIDE_FAILURES, Codec, codec_for
+from gatekit._model.events import STOP
+from gatekit._model.gates import has_event
 from gatekit._model.git import COMMIT, PUSH
 from gatekit._policy.command_matchers import command_matcher, for_credit_key
 from gatekit._policy.details import backstops_for
 from gatekit._policy.globs import read_repository_globs
-from gatekit._policy.matchers import describe, read_matcher
+from gatekit._policy.matchers import read_matcher
 from gatekit._policy.rules import read_rule
 from gatekit._policy.source import nearest
 from gatekit._policy.table import Table
+from gatekit._policy.wording import describe
 
 if TYPE_CHECKING:
     from gatekit._model.policy import Gate, Matcher, Requirement
@@ -24,9 +26,7 @@ KEYS = (
     *("expires", "uses", "when", "rule", "timeout", "action", "max_blocks", "reason"),
 )
 STARTS, ACTIONS = ("shut", "open", "clean"), ("deny", "ask", "warn")
-LONGEST_TIMEOUT = 300
-DURATION_PART = r"(\d{1,9}(?:\.\d+)?) ?([smhd]) ?"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+USUAL_TIMEOUT, LONGEST_TIMEOUT = 10, 300
 
 
 def read_gate(name: str, table: Table, codec: Codec, known_checks: Collection[str] = ()) -> "Gate":
@@ -43,7 +43,7 @@ def read_gate(name: str, table: Table, codec: Codec, known_checks: Collection[st
         "checks": checks,
         "reset": _read_matchers(table, "reset"),
         "start": table.string("start", "shut", STARTS),
-        "expires": read_duration(table, "expires"),
+        "expires": table.duration("expires"),
         "uses": table.count("uses"),
         "when": table.string("when"),
         "rule": read_rule(table),
@@ -58,7 +58,13 @@ def read_gate(name: str, table: Table, codec: Codec, known_checks: Collection[st
 
 
 def read_timeout(table: Table) -> float:
-    return table.number("timeout", 10, most=LONGEST_TIMEOUT)
+    return table.number("timeout", USUAL_TIMEOUT, most=LONGEST_TIMEOUT)
+
+
+def needs_state_at_stop(gate: "Gate") -> bool:
+    """Whether it holds a stop by what the session has changed."""
+    has_changed = any("changed" in each for each in gate["block"] + gate["spare"])
+    return has_event(gate["block"], STOP) and bool(gate["checks"] or has_changed)
 
 
 def digest_of(value: object) -> str:
@@ -126,16 +132,6 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
     return [requirement([item], _read_watch(item) or shared_watch, "watch") for item in each] or [
         requirement(table.tables("until"), shared_watch)
     ]
-
-
-def read_duration(table: Table, key: str) -> float | None:
-    if key not in table:
-        return None
-    written = table.values[key]
-    parts = re.findall(DURATION_PART, written) if re.fullmatch(f"(?:{DURATION_PART})+", str(written)) else []
-    if not (seconds := sum(float(amount) * _SECONDS[unit] for amount, unit in parts)):
-        table.fail(key, f'expected a duration such as "90s", "30m" or "1h30m", found {written!r}')
-    return seconds
 
 
 def _check_sense(gate: "Gate", table: Table) -> None:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from gatekit._codecs import CODECS, Codec
 from gatekit._model.events import POST_TOOL, PRE_TOOL, PROMPT, SESSION_START, STOP
-from gatekit._model.gates import WRITING_WORDS, goes_by_committed_files, needs_state_at_stop, reads_content
+from gatekit._model.gates import WRITING_WORDS, goes_by_committed_files, reads_content
 from gatekit._model.git import COMMIT, MCP_TOOLS, SHELL_WORDS
 from gatekit._policy.filters import empty_route, is_plain_run, names_in
-from gatekit._policy.gates import digest_of
+from gatekit._policy.gates import digest_of, needs_state_at_stop
 from gatekit._policy.matchers import kinds_of
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from gatekit._model.events import PROMPT, STOP, TOOL_KINDS
-from gatekit._policy.gates import read_duration
 from gatekit._policy.matchers import read_mcp
 from gatekit._policy.table import Table
 
@@ -74,7 +73,7 @@ def _read_step(table: Table, gate_names: list[str], check_names: list[str]) -> S
     actions = [key for key in ACTIONS if key in table]
     if len(actions) != 1:
         table.fail(actions[-1] if actions else None, f"a step has exactly one of: {', '.join(ACTIONS)}")
-    action, seconds = actions[0], read_duration(table, "wait") or 0
+    action, seconds = actions[0], table.duration("wait") or 0
     subject = table.string(action, among={"event": (PROMPT, STOP), "tool": PLAIN_KINDS}.get(action))
     if action == "mcp":
         read_mcp(table, subject)

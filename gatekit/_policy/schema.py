@@ -7,13 +7,14 @@ from gatekit._codecs import ALIASES, CODECS
 from gatekit._model.events import TOOL_KINDS
 from gatekit._model.git import GIT_ACTIONS
 from gatekit._policy import checks, command_matchers, compile, gates, handlers, matchers, scenarios
+from gatekit._policy.table import DURATION_PART
 
 Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string", "minLength": 1}
 _FLAG: Schema = {"type": "boolean"}
 _STRINGS: Schema = {"type": "object", "additionalProperties": {"type": "string"}}
 _NAME: Schema = {"type": "string", "pattern": f"^{compile.NAME}$"}
-_DURATION: Schema = {"type": "string", "pattern": f"^({gates.DURATION_PART})+$"}
+_DURATION: Schema = {"type": "string", "pattern": f"^({DURATION_PART})+$"}
 
 
 def _seconds(default: int, most: int) -> Schema:
@@ -42,7 +43,7 @@ def _table(keys: Collection[str], entries: dict[str, tuple[Schema, str]], *requi
     return {"type": "object", "properties": properties, "additionalProperties": False, **needed}
 
 
-_TIMEOUT = _seconds(10, gates.LONGEST_TIMEOUT)
+_TIMEOUT = _seconds(gates.USUAL_TIMEOUT, gates.LONGEST_TIMEOUT)
 _WATCH = _some(_TEXT), "Globs. What was earned lapses when these files change."
 _MATCHER = {
     "tool": (_some(_one_of("*", *TOOL_KINDS)), "A kind of tool."),

@@ -1,10 +1,13 @@
 """Typed access to a policy's tables, with errors that point at the line."""
 
+import re
 from collections.abc import Collection
 from typing import Any, NoReturn
 
 from gatekit._policy.source import PolicyError, TablePath, line_of, nearest
 
+DURATION_PART = r"(\d{1,9}(?:\.\d+)?) ?([smhd]) ?"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "a table"}
 
 
@@ -65,6 +68,16 @@ class Table:
         if value is not None and (type(value) is not int or not 0 < value < 2**31):
             self.fail(key, f"expected a whole number above 0, found {value!r}")
         return value
+
+    def duration(self, key: str) -> float | None:
+        """Read a text such as "1h30m" as seconds."""
+        if key not in self:
+            return None
+        text = str(self.values[key])
+        parts = re.findall(DURATION_PART, text) if re.fullmatch(f"(?:{DURATION_PART})+", text) else []
+        if not (seconds := sum(float(amount) * _SECONDS[unit] for amount, unit in parts)):
+            self.fail(key, f'expected a duration such as "90s", "30m" or "1h30m", found {self.values[key]!r}')
+        return seconds
 
     def table(self, key: str) -> "Table":
         return self._child(self._checked(key, self.values.get(key, {}), dict), key)
