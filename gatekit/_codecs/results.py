@@ -19,7 +19,7 @@ def text_in(result: object) -> str:
         return result or ""
     if isinstance(result, list):
         return "\n".join(filter(None, map(text_in, result)))
-    for keys in _TEXT_KEYS if isinstance(result, dict) else ():
+    for keys in _TEXT_KEYS:
         if isinstance(result, dict) and not result.keys().isdisjoint(keys):
             return text_in([result.get(key) for key in keys])
     return json.dumps(result).decode()

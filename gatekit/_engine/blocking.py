@@ -94,8 +94,8 @@ def _is_in_other_repository(context: Context, call: ParsedCall, blocked: Operati
     return bool(top) and not f"{top}/".startswith(f"{context.env.paths.real_root}/")
 
 
-def folder_of(context: Context, blocked: Operation | None) -> str:
-    return (blocked and blocked.folder) or context.cwd
+def folder_of(context: Context, operation: Operation | None) -> str:
+    return (operation and operation.folder) or context.cwd
 
 
 def _is_everything(matcher: "Matcher") -> bool:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from gatekit._model.policy import Matcher
 
 
-def runs(
+def command_matches(
     matcher: "Matcher", command: Command | None, folder: str | None, env: "Environment", *, surely: bool
 ) -> bool:
     """Whether the command matches. With `surely`, a program that is given by its path must be that one."""

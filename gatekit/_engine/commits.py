@@ -12,18 +12,7 @@ if TYPE_CHECKING:
 INDEX, WORK_TREE, _HEAD, _UNKNOWN = "index", "work tree", "HEAD", "any of these"
 _INTERACTIVE = ("-p", "--patch", "--interactive", "--pathspec-from-file")
 # Subcommands that leave what the next commit will hold as it is, or that are refused ahead of one.
-_BESIDE_THE_POINT = (
-    "branch",
-    "tag",
-    "config",
-    "remote",
-    "fetch",
-    "push",
-    "commit",
-    "checkout",
-    "switch",
-    "stash",
-)
+_BESIDE_THE_POINT = "branch tag config remote fetch push commit checkout switch stash"
 
 
 class Pathspecs:
@@ -115,7 +104,7 @@ class PlannedCommit:
             self._add_step(_HEAD, git, git.operands, folder)
         elif git.name == "reset" and (paths := _paths_of_reset(git)) is not None:
             self._add_step(_HEAD, git, paths, folder)
-        elif not (git.only_looks() or git.name in _BESIDE_THE_POINT):
+        elif not (git.only_looks() or git.name in _BESIDE_THE_POINT.split()):
             self.may_differ_anywhere = True
             if git.name == "rm" and git.operands and not git.has("-n", "--dry-run"):
                 self._add_step(_HEAD, git, git.operands, folder)  # What was staged for them is dropped.

@@ -1,6 +1,6 @@
 """Gives credit for an opener that has succeeded, and takes it back for one that has not."""
 
-from gatekit._engine.blocking import find
+from gatekit._engine.blocking import find, folder_of
 from gatekit._engine.context import EARNED, EARNED_NOTHING, TAKEN_BACK, Context, Decision, LogEntry
 from gatekit._engine.gate_status import fingerprint_for
 from gatekit._engine.matching import Match, Operation, ParsedCall
@@ -184,6 +184,5 @@ class _Account:
         return self._context.worktree_of(opener.operation.folder) if self._requirement["watch"] else ""
 
     def _fingerprint(self, opener: Match) -> str:
-        return fingerprint_for(
-            self._requirement, self._context.env, opener.operation.folder or self._context.cwd
-        )
+        context = self._context
+        return fingerprint_for(self._requirement, context.env, folder_of(context, opener.operation))

@@ -1,12 +1,7 @@
 """The engine's entry: judges a tool call or a stop against every gate, and records what was not refused."""
 
 from gatekit._engine.blocking import blocked_by, unmet_for
-from gatekit._engine.context import (
-    Context,
-    Decision,
-    UnfinishedError,
-    add_error,
-)
+from gatekit._engine.context import Context, Decision, UnfinishedError, add_error
 from gatekit._model.errors import CannotJudgeError, OutOfTime
 from gatekit._model.events import DENY, PRE_TOOL, STOP
 from gatekit._model.gates import can_lapse, openers_of
@@ -70,9 +65,8 @@ def _is_open_to_any_call(gate: "Gate", state: "SessionState") -> bool:
 
 
 def _one_for_each_command(blocked: "list[Blocked]") -> "list[Blocked]":
-    return [
-        *{(each.operation and each.operation.command) or each.operation: each for each in blocked}.values()
-    ]
+    by_command = {(each.operation and each.operation.command) or each.operation: each for each in blocked}
+    return [*by_command.values()]
 
 
 def _objects(context: Context, gate: "Gate", blocked: "Blocked", decision: Decision) -> bool:

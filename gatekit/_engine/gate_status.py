@@ -43,7 +43,7 @@ def unmet_requirements(
 ) -> list[Unmet]:
     """Return what a call in `folder` lacks. `key_ends` pick out the credits for its own `same` values."""
     worktree = env.paths.worktree_of(folder) if watching_requirements(gate) else ""
-    found = (_check(gate, each, state, env, worktree, key_ends) for each in gate["requirements"])
+    found = (_unmet(gate, each, state, env, worktree, key_ends) for each in gate["requirements"])
     return [unmet for unmet in found if unmet]
 
 
@@ -62,7 +62,7 @@ def fingerprint_for(requirement: "Requirement", env: "Environment", folder: str)
     )
 
 
-def _check(
+def _unmet(
     gate: "Gate",
     requirement: "Requirement",
     state: "SessionState",

@@ -2,7 +2,7 @@
 
 from gatekit._model.errors import CannotJudgeError
 from gatekit._model.events import ToolCall
-from gatekit._model.gates import WRITING_WORDS, reads_content
+from gatekit._model.gates import WRITING_WORDS, reads_content, reads_edits
 from gatekit._text import json
 from gatekit._text.paths import LONGEST_PATH, absolute, without_dots
 
@@ -81,9 +81,9 @@ class ParsedCall:
         if "*" not in tools and not any(kind in tools for kind in operation.kinds):
             return False
         if "command" in matcher:
-            from gatekit._engine.command_matching import runs
+            from gatekit._engine.command_matching import command_matches
 
-            if not runs(matcher, operation.command, operation.folder, self._env, surely=surely):
+            if not command_matches(matcher, operation.command, operation.folder, self._env, surely=surely):
                 return False
         elif operation.incidental:
             return False
@@ -210,9 +210,7 @@ class ParsedCall:
             return False
         if "git" in matcher and not self._may_be_git(matcher["git"]):
             return False
-        needs_text = (
-            call.kind == "shell" and reads_content(matcher) and not matcher.keys() & {"git", "command"}
-        )
+        needs_text = call.kind == "shell" and reads_edits(matcher)
         if needs_text and not (self._mentions(WRITING_WORDS) or self._may_be_git(["commit"])):
             return False
         return all(self._has_argument(key, regexes) for key, regexes in matcher.get("args", {}).items())

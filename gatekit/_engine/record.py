@@ -1,6 +1,6 @@
 """Updates a session's state for an event: the gates that it resets, and notes for the hook after a call."""
 
-from gatekit._engine.blocking import find
+from gatekit._engine.blocking import find, folder_of
 from gatekit._engine.context import RESET, Context, Decision, LogEntry, add_error, call_id
 from gatekit._engine.gate_status import baseline_key, fingerprint_for
 from gatekit._engine.matching import Operation, ParsedCall
@@ -73,10 +73,8 @@ def _before_call(context: Context, call: ParsedCall, decision: Decision) -> None
             is_noted = True
             try:
                 for opener in call.find(requirement["noted"], surely=True):
-                    fingerprint = fingerprint_for(
-                        requirement, context.env, opener.operation.folder or context.cwd
-                    )
-                    notes.fingerprints[requirement["key"]] = fingerprint
+                    folder = folder_of(context, opener.operation)
+                    notes.fingerprints[requirement["key"]] = fingerprint_for(requirement, context.env, folder)
                 if _may_fail_unheard(context, call, requirement["key"]):
                     from gatekit._engine.credit import set_aside
 

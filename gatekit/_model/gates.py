@@ -41,6 +41,11 @@ def reads_content(matcher: "Matcher") -> bool:
     return "adds" in matcher or "lacks" in matcher
 
 
+def reads_edits(matcher: "Matcher") -> bool:
+    """Whether its `adds` or `lacks` is for edits, as it names no commit and no command."""
+    return reads_content(matcher) and "git" not in matcher and "command" not in matcher
+
+
 def goes_by_committed_files(matcher: "Matcher") -> bool:
     """Whether a program that runs ahead of a commit, in its line, could make this match unseen."""
     return "commit" in matcher.get("git", ()) and (reads_content(matcher) or "changed" in matcher)

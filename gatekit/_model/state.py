@@ -24,12 +24,8 @@ class RunningCall:
 
     def copy(self) -> "RunningCall":
         twin = RunningCall(self.folder)
-        twin.fingerprints, twin.doubts, twin.heads = (
-            self.fingerprints.copy(),
-            self.doubts.copy(),
-            self.heads.copy(),
-        )
-        twin.set_aside = self.set_aside.copy()
+        twin.fingerprints, twin.doubts = self.fingerprints.copy(), self.doubts.copy()
+        twin.heads, twin.set_aside = self.heads.copy(), self.set_aside.copy()
         return twin
 
     def requirements(self) -> set[str]:

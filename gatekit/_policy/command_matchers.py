@@ -39,7 +39,7 @@ def _read_wrapper(top: Table, text: str) -> str:
     return " ".join(words)
 
 
-def read_command(table: Table, role: str) -> "Matcher":
+def read_command(table: Table) -> "Matcher":
     if "command" not in table:
         for key in KEYS[1:]:
             if key in table:

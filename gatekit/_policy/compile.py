@@ -19,19 +19,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 KEYS = (
-    *(
-        "version",
-        "name",
-        "hosts",
-        "on_error",
-        "protect",
-        "wait",
-        "wrappers",
-        "instructions",
-        "skills",
-        "files",
-    ),
-    *("mcp", "check", "gate", "on", "test"),
+    *("version", "name", "hosts", "on_error", "protect", "wait", "wrappers"),
+    *("instructions", "skills", "files", "mcp", "check", "gate", "on", "test"),
 )
 SERVER_KEYS = ("command", "args", "env", "url", "headers")
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"

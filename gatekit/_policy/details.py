@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Final
 
-from gatekit._model.gates import reads_content
+from gatekit._model.gates import reads_edits
 from gatekit._model.git import COMMIT, PR, PUSH
 from gatekit._policy.globs import read_globs, read_repository_globs
 from gatekit._policy.table import Table
@@ -56,14 +56,12 @@ def with_details(table: Table, role: str, plain: "Matcher") -> "Matcher":
 
 def backstops_for(block: "list[Matcher]") -> "list[Matcher]":
     """Repeat each `adds` and `lacks` for commits, which catches lines that `sed` or a script wrote."""
-    found = []
-    for matcher in block:
-        if reads_content(matcher) and not matcher.keys() & {"git", "command"}:
-            found.append(backstop := matcher.copy())
-            backstop.pop("tool", None)
-            backstop.pop("native", None)
-            backstop.pop("args", None)
-            backstop.update({"git": [COMMIT], "is_backstop": True})
+    found = [matcher.copy() for matcher in block if reads_edits(matcher)]
+    for backstop in found:
+        backstop.pop("tool", None)
+        backstop.pop("native", None)
+        backstop.pop("args", None)
+        backstop.update({"git": [COMMIT], "is_backstop": True})
     return found
 
 
@@ -77,10 +75,9 @@ def _check_sense(table: Table, role: str, plain: "Matcher", matcher: "Matcher") 
         table.fail("writes", 'goes only with "command"')
     if "body" in matcher and PR not in matcher.get("git", [PR]):
         table.fail("body", 'is a pull request\'s, so it goes with git = "pr"')
-    if "message" in matcher and matcher.get("git") == [PUSH]:
-        table.fail("message", 'is a commit\'s or a pull request\'s. Write git = "commit" or git = "pr"')
     for key in matcher.keys() & {"message", "body"}:
-        if not all({*pattern} & {*_WITH_A_MESSAGE} for pattern in matcher.get("command", ())):
+        may_have_one = all({*pattern} & {*_WITH_A_MESSAGE} for pattern in matcher.get("command", ()))
+        if not may_have_one or matcher.get("git") == [PUSH]:
             table.fail(key, 'is a commit\'s or a pull request\'s. Write git = "commit" or git = "pr"')
     for key in matcher.keys() & {"adds", "lacks"}:
         if matcher.get("git", [COMMIT]) != [COMMIT]:

@@ -128,9 +128,10 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
         ]
         return {"key": key, "until": until, "noted": noted, "watch": watch, "how": how, "how_in": how_in}
 
-    each = table.tables("until_all")
-    return [requirement([item], _read_watch(item) or shared_watch, "watch") for item in each] or [
-        requirement(table.tables("until"), shared_watch)
+    if "until_all" not in table:
+        return [requirement(table.tables("until"), shared_watch)]
+    return [
+        requirement([each], _read_watch(each) or shared_watch, "watch") for each in table.tables("until_all")
     ]
 
 

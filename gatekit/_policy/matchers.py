@@ -35,7 +35,7 @@ def read_matcher(table: Table, role: str, *extra_keys: str) -> "Matcher":
         matcher["git"] = table.strings("git", GIT_ACTIONS)
     if "args" in table:
         matcher["args"] = _read_args(table)
-    matcher.update(command_matchers.read_command(table, role))
+    matcher.update(command_matchers.read_command(table))
     matcher = details.with_details(table, role, matcher)
     if not matcher:
         table.fail(None, 'a matcher needs a key. To match every call, write { tool = "*" }')

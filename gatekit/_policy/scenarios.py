@@ -11,17 +11,7 @@ SCENARIO_KEYS = ("name", "gates", "steps")
 ACTIONS = ("command", "read", "edit", "mcp", "native", "tool", "event", "wait")
 STEP_KEYS = (
     *ACTIONS,
-    "args",
-    "adds",
-    "branch",
-    "changed",
-    "result",
-    "fails",
-    "when",
-    "rule",
-    "failing",
-    "expect",
-    "gate",
+    *("args", "adds", "branch", "changed", "result", "fails", "when", "rule", "failing", "expect", "gate"),
 )
 VERDICTS = ("pass", "deny", "ask", "warn")
 PLAIN_KINDS = tuple(kind for kind in TOOL_KINDS if kind not in ("shell", "read", "edit", "mcp"))

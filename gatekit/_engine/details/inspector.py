@@ -127,12 +127,9 @@ class Inspector:
     def _text(self, key: str, regexes: list[str], operation: Operation | None) -> Finding:
         from gatekit._engine.details.commit_messages import how_to_reword, text_in_call
 
-        call = self.context.call
-        text = (
-            text_in_call(self.context, call, operation, self._writes_of(call), key)
-            if call and operation
-            else None
-        )
+        call, text = self.context.call, None
+        if call and operation:
+            text = text_in_call(self.context, call, operation, self._writes_of(call), key)
         if text is None:
             return Finding("", fits=False)
         fits = self.context.env.search(regexes, text)

@@ -7,7 +7,7 @@ from gatekit._engine.matching import Blocked, Match, Operation
 from gatekit._engine.path_matching import path_in_globs
 from gatekit._model.errors import CannotJudgeError, SplitLineError
 from gatekit._model.events import DENY
-from gatekit._model.gates import DETAIL_KEYS, has_details, openers_of, reads_content
+from gatekit._model.gates import DETAIL_KEYS, has_details, openers_of, reads_content, reads_edits
 from gatekit._model.git import COMMIT
 
 TYPE_CHECKING = False
@@ -71,7 +71,7 @@ class Narrowing:
             operation, matcher = each.operation, each.matcher
             if not (operation and self._is_commit(operation)):
                 found[operation, id(matcher)] = each
-            elif not reads_content(matcher) or matcher.keys() & {"git", "command"}:
+            elif not reads_edits(matcher):
                 found.setdefault((operation.command, id(matcher)), each)
         return [*found.values()]
 

@@ -150,17 +150,8 @@ ALIASES = {
 }
 # How the name of any other cmdlet or function is likely to start.
 VERBS = (
-    "get-",
-    "set-",
-    "new-",
-    "test-",
-    "invoke-",
-    "import-",
-    "write-",
-    "start-",
-    "stop-",
-    "remove-",
-    "out-",
+    *("get-", "set-", "new-", "test-", "invoke-", "import-"),
+    *("write-", "start-", "stop-", "remove-", "out-"),
 )
 # .NET's static methods that do what a cmdlet does.
 FILE_METHODS = {
