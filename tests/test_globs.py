@@ -16,7 +16,8 @@ import random
 
 import pytest
 
-from gatekit._text.globs import escape, literal_prefix, path_matches, word_matches
+from gatekit._shell.pattern_text import literal_prefix
+from gatekit._text.globs import escape, path_matches, word_matches
 
 ROUNDS = int(os.environ.get("GATEKIT_TEST_ROUNDS", "1"))
 NAMES = ["a", "b", "ab", "a.b", ".a", "1", "]", "-", "*", "a b", "A"]

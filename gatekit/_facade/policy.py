@@ -30,7 +30,7 @@ from gatekit._policy.schema import SCHEMA
 from gatekit._shell import ScanError, matches, scan
 from gatekit._shell.known.files import COPIERS, REMOVE
 from gatekit._shell.known.options import POWERSHELLS
-from gatekit._shell.pattern_text import parse_pattern
-from gatekit._text.globs import escape, is_glob, literal_prefix, path_matches, word_matches
+from gatekit._shell.pattern_text import literal_prefix, parse_pattern
+from gatekit._text.globs import escape, is_glob, path_matches, word_matches
 from gatekit._watch import ReadError, Watched
 from gatekit._watch.ignores import Ignores

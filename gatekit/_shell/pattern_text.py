@@ -5,7 +5,7 @@ from gatekit._shell.known.commands import SHORT_FORMS
 from gatekit._shell.lexer import TOO_DEEP, Budget, ScanError
 from gatekit._shell.parser import parse
 from gatekit._shell.programs import program_name
-from gatekit._text.globs import literal_prefix, word_matches
+from gatekit._text.globs import word_matches
 
 _SAFE_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/-"
 
@@ -53,6 +53,14 @@ def words_as_written(pattern: list[str]) -> list[str]:
     wanted = Arguments(pattern)
     words = (wanted.name, *wanted.plain_words(), *_long_options(wanted))
     return _longest_two([each for word in words for each in _fragments(word)])
+
+
+def literal_prefix(pattern: str) -> str:
+    """The text that every word matching `pattern` starts with."""
+    for at, character in enumerate(pattern):
+        if character in "*?[\\":
+            return pattern[:at]
+    return pattern
 
 
 def _long_options(wanted: Arguments) -> list[str]:

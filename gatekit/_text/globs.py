@@ -4,8 +4,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatekit._text.paths import Folding
 
-WILDCARDS = "*?["
-
 # Each pair of characters is the first and the last of a range.
 _NAMED_CLASSES = {
     "[:alnum:]": "09AZaz",
@@ -54,14 +52,6 @@ def word_matches(pattern: str, word: str) -> bool:
 def name_matches(pattern: str, name: str, fold: "Folding | None") -> bool:
     """Match a file's name as it is, or as its disk folds it. `[[:upper:]]` can only match the first way."""
     return word_matches(pattern, name) or (fold is not None and word_matches(fold(pattern), fold(name)))
-
-
-def literal_prefix(pattern: str) -> str:
-    """The text that every word matching `pattern` starts with."""
-    for at, character in enumerate(pattern):
-        if character in WILDCARDS or character == "\\":
-            return pattern[:at]
-    return pattern
 
 
 def escape(text: str) -> str:

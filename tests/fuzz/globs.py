@@ -8,7 +8,8 @@ import subprocess
 import zlib
 from pathlib import Path
 
-from gatekit._text.globs import escape, literal_prefix, path_matches, word_matches
+from gatekit._shell.pattern_text import literal_prefix
+from gatekit._text.globs import escape, path_matches, word_matches
 
 # A pattern, and then words, a line each.
 SEEDS = [
