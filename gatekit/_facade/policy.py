@@ -23,6 +23,7 @@ from gatekit._policy import (
     policy_folder,
     project_root,
     read_source,
+    routed_kinds,
     shim_variables,
 )
 from gatekit._policy.filters import in_any_case

@@ -1,7 +1,7 @@
 """Reads a `gatekit.toml` and compiles it for one host. Off the hot path: hooks use the cached result."""
 
 from gatekit._policy.compile import compile_policy, compile_with_scenarios
-from gatekit._policy.filters import filter_file, shim_variables
+from gatekit._policy.filters import filter_file, routed_kinds, shim_variables
 from gatekit._policy.identity import compiler_files
 from gatekit._policy.matchers import kinds_of
 from gatekit._policy.routes import needs_of, unmet_needs
@@ -41,6 +41,7 @@ __all__ = [
     "policy_folder",
     "project_root",
     "read_source",
+    "routed_kinds",
     "shim_variables",
     "unmet_needs",
 ]

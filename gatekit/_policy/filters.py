@@ -46,6 +46,7 @@ def _name_in(glob: str) -> str:
 
 
 def shim_variables(route: "Route") -> dict[str, str]:
+    """Return them in the order in which a shim reads them from `filter_file`."""
     roles = {role for role, _ in route["rules"]}
     return {
         "rules": "block" if "block" in roles else "note" if roles else "",
@@ -61,11 +62,16 @@ def filter_file(policy: "Policy") -> str:
     """Return the policy's digest, and then a line for each event and kind: its route and its variables."""
     lines = [policy["digest"]]
     for event in (PRE_TOOL, POST_TOOL):
-        for kind in TOOL_KINDS:
+        # "other" means the same to an earlier shim only if the same kinds have routes of their own.
+        for kind in (*TOOL_KINDS, f"other:{routed_kinds(policy)}"):
             key = f"{event}.{kind}" if f"{event}.{kind}" in policy["routes"] else f"{event}.other"
             variables = shim_variables(policy["routes"].get(key) or empty_route())
             lines.append(";".join([f"{event}.{kind}", key, *variables.values()]))
     return "\n".join([*lines, ""])
+
+
+def routed_kinds(policy: "Policy") -> str:
+    return ",".join(policy["routes"])
 
 
 def _word_patterns(choices: list[list[str]]) -> str:

@@ -10,6 +10,7 @@ from gatekit._facade.policy import (
     Policy,
     Route,
     in_any_case,
+    routed_kinds,
     shim_variables,
 )
 from gatekit._facade.store import Install, scope_flag
@@ -58,6 +59,7 @@ def render_shim(install: Install, policy: Policy, dialect: Dialect) -> str:
         "no_opinion": no_opinion(codec),
         "other_kinds": other_kinds(policy, codec),
         "idle": idle and f'[ "$event" != prompt ] || peek || case $head in {idle} esac',
+        "routed": routed_kinds(policy),
         "routes": "\n".join(_route_case(key, route) for key, route in routes),
         "replies": _replies_without_gatekit(install, policy, codec),
     }

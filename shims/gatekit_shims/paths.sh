@@ -6,13 +6,13 @@
 # resolved. A shell line is not parsed: each word is tried as a path, from each folder that it names.
 # Every function below fails where it cannot rule a gated path out.
 avoids_paths() {
-  look && [ ${#text} -lt 4096 ] || return 1
+  look && [ ${#text} -lt 4096 ] || return 1 # Python is quicker over more than that.
   # VS Code has addresses for paths, and Devin types into a running shell.
   case $head in '{"timestamp":'* | *copilot-chat* | *'"text_input":'* | *'"bytes_input":'*) return 1 ;; esac
   case $values in *\\*) return 1 ;; esac
   eval "ungated() { case /\$1/ in $names | */../* | *[!\\ -~]*) false ;; esac; }"
-  # `odd`: the line has quoting. `wild`: it has wildcards. `copies`: it may copy a file into a folder.
-  value=@start@ words='' odd='' wild='' copies='' scanned=$nl steps=0
+  # `quoted`: the line has quoting. `wild`: it has wildcards. `copies`: it may copy a file into a folder.
+  value=@start@ words='' quoted='' wild='' copies='' scanned=$nl steps=0
   field cwd
   case $value in /*) folders=$value$nl ;; *) return 1 ;; esac
   case $value in *\\*) return 1 ;; esac
@@ -25,19 +25,20 @@ avoids_paths() {
   done
   [ "$kind" != shell ] || add_line || return 1
 
-  # `folders` grows on the way. A word's ends are tried too in one that `odd_names` has marked with a
-  # final slash, as its start may be a part of that name. So are they for a copy, which keeps its name.
+  # `folders` grows on the way. One that `quotable_names` adds has a final slash.
   ahead=$folders is_first=yes
   while [ -n "$ahead" ]; do
     folder=${ahead%%"$nl"*} ahead=${ahead#*"$nl"} IFS=$nl
-    odd_names "${folder%/}" || return 1
+    quotable_names "${folder%/}" || return 1
     for word in $words; do
+      may_go_on || return 1
       case $word in *[/*?\[]*) ;; *) [ -d "$folder/$word" ] || [ -L "$folder/$word" ] || continue ;; esac
       case $is_first:$word in
-        yes:/*) odd_names '' && follow '' "$word" ;;
+        yes:/*) quotable_names '' && follow '' "$word" ;;
         :/*) ;;
         *) follow "${folder%/}" "$word" ;;
       esac || return 1
+      # Try the word's ends too: for a copy, which keeps its name, and where its start may be this folder's.
       while case $copies$folder:$word in yes*:*/?* | */:*/?*) word=${word#*/} ;; *) false ;; esac; do
         follow "${folder%/}" "$word" || return 1
       done
@@ -50,7 +51,7 @@ avoids_paths() {
 add_line() {
   # `echo` may make a line break of `\n`, a patch has a syntax of its own, and braces make new words.
   case $line in *\\\\[n\'\\]* | *'**'* | *\{*,*\}*) return 1 ;; esac
-  case $line in *[\'\$?]* | *'\"'* | *"\\\\"*) odd=yes ;; esac
+  case $line in *[\'\$?]* | *'\"'* | *"\\\\"*) quoted=yes ;; esac
   case $line in *[*?\[\(]*) wild=yes ;; esac
   bare='' escape='' IFS=\\
   for piece in $line; do # Undoes JSON's escapes, and drops the shell's backslashes.
@@ -93,7 +94,7 @@ add_line() {
 # Adds a word to `words`, also as it is with `~`, `$HOME` or `$PWD` filled in.
 add_word() {
   case $nl$nl$words in *"$nl$1$nl"*) return 0 ;; esac
-  ungated "$1" || return 1
+  [ ${#words} -lt 8192 ] && ungated "$1" || return 1 # Each addition searches them all.
   case $kind:$1 in
     *:\~ | *:\~/*) add_word "$HOME/${1#?}" || return 1 ;;
     shell:HOME | shell:HOME/*) add_word "$HOME/${1#HOME}" || return 1 ;;
@@ -107,11 +108,11 @@ follow() {
   place=$1 pattern='' IFS=/
   for name in $2; do
     case $name in '' | .) continue ;; esac
-    [ $((steps += 1)) -lt 600 ] || return 1
+    may_go_on || return 1
     case $wild:$pattern$name in yes:*[*?\[]*) ;; *)
       place=$place/$name
       if [ -L "$place" ]; then resolves "$place" || return 1; elif [ ! -d "$place" ]; then return 0; fi
-      odd_names "$place" || return 1
+      quotable_names "$place" || return 1
       continue
     esac
     # Shells differ over brackets, and their end may be in a later word.
@@ -129,26 +130,30 @@ matches() {
   set +f && set -- "$place"$pattern && set -f
   for entry; do
     [ -e "$entry" ] || [ -L "$entry" ] || continue
-    [ $((steps += 1)) -lt 600 ] && ungated "${entry##*/}" || return 1
+    may_go_on && ungated "${entry##*/}" || return 1
     [ ! -L "$entry" ] || resolves "$entry" || return 1
-    [ ! -d "$entry" ] || odd_names "$entry" || return 1
+    [ ! -d "$entry" ] || quotable_names "$entry" || return 1
     found=yes
   done
 }
 
 # Quotes can keep a name with a space or the like in one piece, which `add_line` has broken up.
-odd_names() {
-  [ -n "$odd" ] || return 0
+quotable_names() {
+  [ -n "$quoted" ] || return 0
   case $scanned in *"$nl$1$nl"*) return 0 ;; esac
   scanned=$scanned$1$nl
   [ -r "$1/" ] || return 1
   set +f && set -- "$1"/*[!A-Za-z0-9._@+,:=#%~-]* "$1"/.*[!A-Za-z0-9._@+,:=#%~-]* && set -f
   for other; do
+    may_go_on || return 1
     [ -L "$other" ] || [ -d "$other" ] || { [ -n "$wild" ] && [ -e "$other" ]; } || continue
     ungated "${other##*/}" && { [ ! -L "$other" ] || resolves "$other"; } || return 1
     [ ! -d "$other" ] || add_folder "$other/"
   done
 }
+
+# Past this many looks at the disk, Python is quicker. It also has a deadline, which the shim has not.
+may_go_on() { [ $((steps += 1)) -lt 600 ]; }
 
 add_folder() {
   case $nl$folders in *"$nl$1$nl"*) ;; *) folders=$folders$1$nl ahead=$ahead$1$nl ;; esac
@@ -160,4 +165,3 @@ resolves() {
   real=$PWD
   cd "$OLDPWD" && ungated "$real"
 }
-[ "$matters" = paths ] && avoids_paths && pass

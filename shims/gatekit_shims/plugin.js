@@ -47,6 +47,7 @@ function mentions(choices, args, ignoresCase) {
   if (["\\u", "\\\\\\n", "$'"].some((escape) => text.includes(escape))) return true
   const fold = (each) => (ignoresCase ? each.toLowerCase() : each)
   const plain = fold(text.replace(/['"$\\]/g, ""))
+  if (/pwsh|powershell/i.test(plain)) return true
   return choices.some((words) => words.every((word) => plain.includes(fold(word))))
 }
 

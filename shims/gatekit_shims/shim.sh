@@ -48,10 +48,11 @@ peek() {
   case ${BASH_VERSION-}:$event.$kind in
     [5-9].*) eval 'IFS= read -r -N 32768 head' ;;
     # `read` takes a byte at a time and has no limit, but beats starting `dd` on calls that are mostly small.
+    # It succeeds only where it has dropped a line break.
     @small_calls@) ! IFS='' read -r head || head=$head$nl ;;
     *) head=$(LC_ALL=C dd bs=16384 count=2 2>/dev/null) ;;
   esac
-  [ ${#head} -le 32768 ] || return 1
+  [ ${#head} -le 32768 ] || return 1 # Python is quicker over more than that.
   case $head in '{'*'"tool_name":'*'"tool_input":'*) ;; *) return 1 ;; esac
   envelope=${head%%\"tool_input\":*}
   case $event$head in
@@ -71,10 +72,12 @@ peek() {
 # may hide a word. Splitting is linear, which `${1#"$2"}` is not.
 unquote() {
   case $1 in *'\u'* | *'\\\n'* | *"\$'"*) return 1 ;; esac
-  case @powershell@$envelope in :* | *'"PowerShell"'*) return 1 ;; esac # Its names for things differ.
   plain=$1 IFS="'\"\$\\"
   set -- $2 && skipped=$# && set -- $plain && shift "$skipped"
   IFS='' && plain="$*" IFS=' '
+  # PowerShell has other names for things, whether it is the tool, the account's shell or in the line.
+  case @powershell@$envelope in :* | *'"PowerShell"'*) return 1 ;; esac
+  case $plain in *[Pp][Ww][Ss][Hh]* | *[Pp][Oo][Ww][Ee][Rr][Ss][Hh]*) return 1 ;; esac
 }
 
 # Whether one of the disks ignores letter case. The evaluator tries the same names.
@@ -86,6 +89,7 @@ ignores_case() { [ -e "$root/.GATEKIT" ] || [ -e "$root/.GIT" ] || [ -e "${HOME-
 look() {
   [ -z "$text" ] || return 0
   peek || return 1
+  # `shape` is the input less its strings. `key` is that of the string at hand: `prose`, or a dot and its name.
   line='' values='' shape='' key='' string='' inside=yes
   IFS=\" && set -- $envelope && skipped=$# && set -- $input && shift "$skipped"
   for part; do # Split at the quotes, the parts are by turns inside a string and between two.
@@ -186,9 +190,13 @@ fi
 @other_kinds@
 @idle@
 
-# The route's filter. `rules` is set if it has a gate that nothing in a call can rule out. Then come
-# the words of calls that may be refused, that may change state, and that matter if a note awaits
-# them, the names on gated paths, and the checks' commands.
+# The route's filter. An event with no route here keeps these values, which pass nothing.
+#   rules    `block` or `note` if it has a gate that nothing in a call can rule out
+#   blocks   the words of calls that may be refused
+#   notes    the words of calls that may change the session's state
+#   awaited  the words of calls that matter only if the hook before them has left a note
+#   names    texts of which each gated path holds one
+#   runs     the checks' commands
 route='' rules=block blocks='' notes='' awaited='' names='' runs=''
 case $event.$kind in
   *.any) ;;
@@ -200,10 +208,10 @@ esac
 edited() {
   [ -f "$cache.filter-1" ] && [ -r "$cache.filter-1" ] || return 1
   {
-    read -r digest && current && settled ' none' || return 1 # No mark ends so.
+    read -r digest && current && settled ' none' || return 1 # No mark ends so: only the digest is compared.
     while IFS=';' read -r key route rules blocks notes awaited names runs; do
       case $blocks$notes$awaited$names in *[!A-Za-z0-9._/:*\[\]\|,\ -]*) break ;; esac
-      [ "$key" != "$event.$kind" ] || return 0
+      case $key in "$event.$kind" | "$event.$kind:@routed@") return 0 ;; esac
     done
   } <"$cache.filter-1"
   rules=block
@@ -217,8 +225,11 @@ only_paths() {
   [ -z "$names" ] || ! settled +paths || names=''
   ! mentions "$blocks" "$notes" && ! runs_a_check
 }
-if only_paths; then matters=paths && [ -z "$names" ] && pass; else matters=call; fi
+matters=call
+if only_paths; then matters=paths; fi
+[ "$matters" = paths ] && [ -z "$names" ] && pass
 @paths@
+[ "$matters" = paths ] && @avoids_paths@ && pass # Only a shim made for `path` gates can tell.
 IFS=' '
 
 # Runs a command on the whole payload. What has been read of it goes in a variable, if it fits.

@@ -6,6 +6,8 @@ import os
 import pytest
 
 from gatekit import evaluate
+from gatekit._codecs import codec_for
+from tests.powershell.test_hooks import IN_BASH
 from tests.shims.test_shim import HANDED_OVER, shell, spy_on_interpreter  # noqa: F401
 from tests.support.agent import AGENTS, ALL_HOSTS, encode
 from tests.support.policies import NO_FORCE_PUSH
@@ -145,6 +147,27 @@ def test_an_edited_policy_is_filtered_by_its_own_words(on_shell, sandbox):
     assert not is_passed(agent.attempt("deploy"))
     sandbox.write("gatekit.toml", NO_DEPLOY.replace('"deploy"', '"ls"'))
     assert not is_passed(agent.attempt("ls"))
+
+
+@pytest.mark.parametrize("host_name", ["claude", "gemini"])
+def test_an_edited_policy_passes_other_tools_unless_one_has_gained_a_route(gated, sandbox):
+    first = '[gate.first]\nblock = { tool = "*" }\nuntil = { mcp = "demo/*" }\n'
+    agent = gated(first)
+    agent.mcp("demo", "intent_classify")
+    save_policy(sandbox, first + '[gate.g]\nblock = { tool = "web" }')
+    agent.attempt("ls")
+    web = agent.call(codec_for(agent.host).tools["web"][0], {})
+    assert agent.before(web).refused
+    save_policy(sandbox, first + 'reason = "Classify first."')
+    agent.attempt("ls")
+    spy_on_interpreter(sandbox)
+    assert agent.before(web).silent
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_powershell_in_a_bash_line_is_handed_over(on_shell):
+    agent = on_shell('protect = false\n[gate.g]\nblock = { command = "rm" }')
+    assert [line for line in IN_BASH if not agent.attempt(line).refused] == []
 
 
 @pytest.mark.parametrize("host_name", ["claude"])

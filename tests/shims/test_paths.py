@@ -116,6 +116,14 @@ def test_each_way_to_a_gated_path_is_handed_over_and_other_lines_are_not(on_each
 
 
 @pytest.mark.parametrize("host_name", ["claude"])
+def test_what_would_take_the_shim_long_is_handed_over(spied, sandbox):
+    for number in range(700):
+        (sandbox.project / f"many/a {number}").mkdir(parents=True)
+    for line in (f"curl -d{'abcdefghij' * 300}", 'ls "many"'):
+        assert verdicts(spied, spied.shell_call(line)) == (False, False)
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
 def test_no_random_line_is_passed_that_the_evaluator_refuses(on_each_shell):
     agent, rng = on_each_shell, random.Random(str(on_each_shell.shell_command[-1]).rpartition("/")[2])
     lines = [random_line(rng) for _ in range(150 * ROUNDS)]

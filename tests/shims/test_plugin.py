@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from gatekit import evaluate
+from tests.powershell.test_hooks import IN_BASH
 from tests.shell.lines import generate
 from tests.shims.test_shim import ROUNDS, needs
 from tests.support.agent import captured
@@ -130,6 +131,11 @@ def test_a_warning_joins_an_mcp_tools_result(sandbox, play):
     sandbox.install('[gate.g]\nblock = { mcp = "db/*" }\naction = "warn"', "opencode")
     _, result = play(before("db_drop", {}), after("db_drop", {"content": []}))
     assert "warning" in result["output"]["content"][0]["text"]
+
+
+def test_powershell_in_a_bash_line_is_handed_over(sandbox, play):
+    sandbox.install('protect = false\n[gate.g]\nblock = { command = "rm" }', "opencode")
+    assert all(result["error"] for result in play(*(before("bash", {"command": line}) for line in IN_BASH)))
 
 
 def test_a_description_or_a_files_content_spawns_nothing(sandbox, play):
