@@ -11,7 +11,7 @@ from gatekit._model.gates import has_event
 from gatekit._model.git import COMMIT, PUSH
 from gatekit._policy.command_matchers import command_matcher, for_credit_key
 from gatekit._policy.details import backstops_for
-from gatekit._policy.globs import read_repository_globs
+from gatekit._policy.globs import read_globs
 from gatekit._policy.matchers import read_matcher
 from gatekit._policy.rules import read_rule
 from gatekit._policy.source import nearest
@@ -75,10 +75,6 @@ def _read_matchers(table: Table, role: str) -> "list[Matcher]":
     return [read_matcher(item, role) for item in table.tables(role)]
 
 
-def _read_watch(table: Table) -> list[str]:
-    return read_repository_globs(table, "watch", or_at_home=True)
-
-
 def _read_checks(table: Table, known: Collection[str]) -> list[str]:
     for name in (names := table.strings("checks")):
         if name not in known:
@@ -105,7 +101,7 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
         table.fail(
             "until_all", 'a gate takes "until" (any one of them) or "until_all" (each of them), not both'
         )
-    shared_watch = _read_watch(table)
+    shared_watch = read_globs(table, "watch")
     is_reset_by_calls = any("event" not in each for each in table.tables("reset"))
 
     def requirement(choices: list[Table], watch: list[str], *extra_keys: str) -> "Requirement":
@@ -131,7 +127,8 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
     if "until_all" not in table:
         return [requirement(table.tables("until"), shared_watch)]
     return [
-        requirement([each], _read_watch(each) or shared_watch, "watch") for each in table.tables("until_all")
+        requirement([each], read_globs(each, "watch") or shared_watch, "watch")
+        for each in table.tables("until_all")
     ]
 
 

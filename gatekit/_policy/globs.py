@@ -15,12 +15,11 @@ def read_globs(table: Table, key: str) -> list[str]:
     return globs
 
 
-def read_repository_globs(table: Table, key: str, *, or_at_home: bool = False) -> list[str]:
+def read_repository_globs(table: Table, key: str) -> list[str]:
     """Read globs of files whose content is compared. Elsewhere they would silently match nothing."""
     for glob in (globs := read_globs(table, key)):
-        if glob.removeprefix("!").startswith("//" if or_at_home else ("//", "~/")):
-            places = 'its root or at "~/"' if or_at_home else "its root"
-            table.fail(key, f'"{glob}" is outside the repository. These globs start at {places}', glob)
+        if glob.removeprefix("!").startswith(("//", "~/")):
+            table.fail(key, f'"{glob}" is outside the repository. These globs start at its root', glob)
     return globs
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from gatekit._codecs import CODECS, Codec
 from gatekit._model.events import POST_TOOL, PRE_TOOL, PROMPT, SESSION_START, STOP
-from gatekit._model.gates import WRITING_WORDS, goes_by_committed_files, reads_content
+from gatekit._model.gates import WRITING_WORDS, goes_by_committed_files, reads_content, reads_edits
 from gatekit._model.git import COMMIT, MCP_TOOLS, SHELL_WORDS
 from gatekit._policy.filters import empty_route, is_plain_run, names_in
 from gatekit._policy.gates import digest_of, needs_state_at_stop
@@ -130,7 +130,7 @@ def _interests_of_checks(
 
 def _words(matcher: "Matcher", kind: str) -> list[list[str]]:
     """Return the words of which a call of this kind needs one whole list to match, if there are any."""
-    if kind == "shell" and reads_content(matcher) and not matcher.keys() & {"git", "command"}:
+    if kind == "shell" and reads_edits(matcher):
         return WRITING_WORDS
     if "words" in matcher or "git" not in matcher:
         return matcher.get("words", [])

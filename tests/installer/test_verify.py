@@ -137,15 +137,17 @@ def test_globs_that_match_nothing_and_what_codex_hides_are_named(sandbox):
         "gatekit.toml",
         """
         [gate.typo]
-        block = [{ command = "git commit", cwd = "src" }, { path = ["/etc/**", "/src/**"] }]
-        until_all = [{ command = "pytest", watch = "scr/**" }, { command = "ruff", watch = "src/**" }]
+        block = [{ command = "git commit", cwd = "src" }, { path = ["/etc/**", "/src/**", "//src/keys", "//etc/a"] }]
+        until_all = [{ command = "pytest", watch = "scr/**" }, { command = "ruff", watch = "//src/**" }]
     """,
     )
     warnings = sandbox.gatekit("install", "codex", "--yes", "--trust").stderr
     assert [
         each in warnings for each in ("matches no file yet (scr/**)", '"/etc/**" starts at', "workdir")
     ] == [True] * 3
+    assert '"//src/keys" starts at the system' in warnings
     assert "src/**" not in warnings
+    assert "//etc/a" not in warnings
 
 
 def test_a_variable_that_codex_would_not_expand_is_named(sandbox):

@@ -35,8 +35,6 @@ OPENED = GATE + 'until = { mcp = "a/b" }\n'
         (CHECK + 'watch = "~/data"', 3, "outside the repository"),
         (CHECK + 'watch = "//srv/data"', 3, "outside the repository"),
         (CHECK + 'each = "//srv/*"', 3, "outside the repository"),
-        (OPENED + 'watch = ["~/a", "//etc/app"]', 4, '"//etc/app" is outside the repository'),
-        (GATE + 'until_all = { command = "a", watch = "//etc/app" }', 3, "outside the repository"),
         ('[gate.g]\nblock = { git = "commit", changed = "//etc/app" }', 2, "outside the repository"),
         ('[gate.g]\nblock = { git = "commit", changed = "~/a" }', 2, "outside the repository"),
         (CHECK + "timeout = 0", 3, "above 0"),

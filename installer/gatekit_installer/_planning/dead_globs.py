@@ -20,8 +20,12 @@ def _faults(gate: Gate, root: Path) -> list[str]:
         except ReadError as error:
             found.append(f"`watch` cannot be checked: {error}")
     for glob in (glob for matcher in gate["block"] for glob in matcher.get("path", ())):
-        top = glob.removeprefix("/").partition("/")[0]
-        if glob.startswith("/") and Path("/", top).exists() and not (root / top).exists():
+        top = glob.lstrip("/").partition("/")[0]
+        is_systems, is_projects = Path("/", top).exists(), (root / top).exists()
+        if glob.startswith("//"):
+            if is_projects and not is_systems:
+                found.append(f"\"{glob}\" starts at the system's root. With one slash, it is the project's")
+        elif glob.startswith("/") and is_systems and not is_projects:
             found.append(
                 f"\"{glob}\" starts at the project's root, as in .gitignore, and not at the system's"
             )
