@@ -71,3 +71,14 @@ def test_it_says_when_the_host_will_skip_the_config(sandbox):
     done = sandbox.gatekit("run", *PERMIT, "--quiet", "gemini", cwd=inner)
     assert "NOT gated" in done.stderr
     assert done.stdout == f"{inner}\n"
+
+
+@pytest.mark.parametrize(
+    "words", [("run", "codex", "exec", "--json"), ("explain", "--", "gh", "pr", "list", "--json")]
+)
+def test_a_json_flag_that_is_not_gatekits_prints_no_error_as_json(sandbox, words):
+    host_does(sandbox, "exit 0", "codex")
+    sandbox.write("gatekit.toml", "[gate")
+    done = sandbox.gatekit(*words, expect=2)
+    assert (done.stdout, done.stderr.startswith("error: ")) == ("", True)
+    assert sandbox.json("explain", "ls", expect=2)["error"] == "PolicyError"

@@ -1,7 +1,5 @@
 """The command line. Commands import what they need as they run, so that `--help` and `hook` start fast."""
 
-import json
-import sys
 from typing import NoReturn
 
 import click
@@ -23,9 +21,8 @@ from gatekit_installer._cli import (
     verify,
 )
 from gatekit_installer._cli.help import Group
-from gatekit_installer._errors import InstallError
+from gatekit_installer._cli.output import reporting_errors
 from gatekit_installer._options import Options
-from gatekit_installer._terminal import say
 
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -52,20 +49,8 @@ for _name in COMMANDS:  # So that none is offered without saying what it can do.
 
 
 def run_cli(arguments: list[str], defaults: Options) -> NoReturn:
-    """Run a command, and turn the installer's errors into a message and an exit status."""
+    """Run a command, and exit with its status."""
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
-    try:
+    with reporting_errors(as_json=False):
         cli.main(arguments, prog_name=defaults.command, obj=defaults)
-    except Exception as error:
-        from gatekit._facade.policy import PolicyError
-
-        if not isinstance(error, PolicyError | InstallError | OSError):
-            raise
-        kind = type(error).__name__
-        is_named = isinstance(error, InstallError) and type(error) is not InstallError
-        say(f"error{f' ({kind})' if is_named else ''}: {error}", err=True)
-        if "--json" in arguments:
-            place = {"file": error.file, "line": error.line} if isinstance(error, PolicyError) else {}
-            say(json.dumps({"error": kind, "message": str(error), **place}, indent=2))
-        sys.exit(2 if isinstance(error, PolicyError) else 1)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from gatekit_installer._cli.output import reporting_errors
 from gatekit_installer._errors import BackendNotFound
 from gatekit_installer._options import SCOPE_DESCRIPTIONS, Options, terminal_prompt
 from gatekit_installer._system.folders import current_folder
@@ -109,7 +110,8 @@ def with_options(*flags: Callable[[Callback], Callback]) -> Callable[[Callback],
             given = {field.name: values.pop(field.name, None) for field in fields(Options)}
             defaults = click.get_current_context().obj
             options = replace(defaults, **{name: value for name, value in given.items() if value is not None})
-            command(options=replace(options, ask=terminal_prompt()).with_environment(), **values)
+            with reporting_errors(as_json=values.get("as_json", False)):
+                command(options=replace(options, ask=terminal_prompt()).with_environment(), **values)
 
         decorated: Callback = gather
         for flag in reversed(flags):

@@ -1,13 +1,15 @@
-"""How results are printed."""
+"""How results and errors are printed."""
 
+import contextlib
 import dataclasses
 import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from gatekit_installer._errors import InstallError
 from gatekit_installer._terminal import say
 
 if TYPE_CHECKING:
@@ -66,3 +68,23 @@ def exit_on_problems(plans: "Sequence[Plan]") -> None:
         say("Undo that edit, or delete what was edited, and run this again.", err=True)
     if problems:
         raise SystemExit(1)
+
+
+@contextlib.contextmanager
+def reporting_errors(*, as_json: bool) -> Iterator[None]:
+    """Turn the installer's errors into a message and an exit status."""
+    try:
+        yield
+    except Exception as error:
+        from gatekit._facade.policy import PolicyError
+
+        # Click ends quietly if a reader, such as `head`, has gone away.
+        if isinstance(error, BrokenPipeError) or not isinstance(error, PolicyError | InstallError | OSError):
+            raise
+        kind = type(error).__name__
+        is_named = isinstance(error, InstallError) and type(error) is not InstallError
+        say(f"error{f' ({kind})' if is_named else ''}: {error}", err=True)
+        if as_json:
+            place = {"file": error.file, "line": error.line} if isinstance(error, PolicyError) else {}
+            print_json({"error": kind, "message": str(error), **place})
+        sys.exit(2 if isinstance(error, PolicyError) else 1)
