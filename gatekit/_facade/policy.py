@@ -2,7 +2,6 @@
 
 from gatekit._model.checks import BY_AGENT
 from gatekit._model.gates import openers_of
-from gatekit._model.git import GIT_COMMANDS
 from gatekit._model.policy import Check, Gate, Matcher, Policy, Receipt, Requirement, Route, Server
 from gatekit._policy import (
     POLICY_NAME,
@@ -28,10 +27,10 @@ from gatekit._policy import (
 )
 from gatekit._policy.filters import in_any_case
 from gatekit._policy.schema import SCHEMA
-from gatekit._shell import ScanError, matches, scan
+from gatekit._shell import ScanError, scan
 from gatekit._shell.known.files import COPIERS, REMOVE
 from gatekit._shell.known.options import POWERSHELLS
-from gatekit._shell.pattern_text import literal_prefix, parse_pattern
+from gatekit._shell.pattern_text import literal_prefix
 from gatekit._text.globs import escape, is_glob, path_matches, word_matches
 from gatekit._watch import ReadError, Watched
 from gatekit._watch.ignores import Ignores

@@ -3,15 +3,7 @@
 from gatekit._model.commands import COMMANDS
 from gatekit._store import log
 from gatekit._store.check_runs import RunFiles, runs_folder
-from gatekit._store.install import (
-    FOLDER,
-    SCOPES,
-    Install,
-    cache_folder,
-    install_names,
-    installs_folder,
-    scope_flag,
-)
+from gatekit._store.install import FOLDER, SCOPES, Install, cache_folder, install_names, scope_flag
 from gatekit._store.log import log_path
 from gatekit._store.passes import Passes, checks_folder, file_name, read_result, result_record
 from gatekit._store.policy_cache import current_policy
