@@ -137,7 +137,9 @@ def test_globs_that_match_nothing_and_what_codex_hides_are_named(sandbox):
         "gatekit.toml",
         """
         [gate.typo]
-        block = [{ command = "git commit", cwd = "src" }, { path = ["/etc/**", "/src/**", "//src/keys", "//etc/a"] }]
+        block = [
+          { command = "git commit", cwd = "src" }, { path = ["/etc/**", "/src/**", "//src/keys", "//etc/a"] }
+        ]
         until_all = [{ command = "pytest", watch = "scr/**" }, { command = "ruff", watch = "//src/**" }]
     """,
     )
