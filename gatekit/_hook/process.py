@@ -18,7 +18,7 @@ def serve_shim(libraries: list[str], arguments: list[str]) -> None:
         preload_orjson(libraries)
     is_warm = bool(files.getenv(_WARM_VARIABLE))
     serve(install, arguments[0])
-    if is_warm and is_built_in:
+    if is_warm and is_built_in and files.stat(install.file(".sh")):  # It may have been uninstalled meanwhile.
         from gatekit._hook.warm.takeover import start_worker
 
         start_worker(install, libraries)

@@ -16,6 +16,7 @@ from gatekit._system import files
 # `struct flock`, and the places of its type and its process id.
 _LAYOUT, _TYPE, _PID = ("hhqqi0q", 0, 4) if sys.platform == "linux" else ("qqihhi", 3, 2)
 _SECONDS_TO_DIE = 2
+_LOCK = 3  # Its descriptor there, by which a shell can tell the process from another with its id.
 
 
 def start(lock: str, command: list[str], environment: dict[str, str]) -> None:
@@ -36,10 +37,10 @@ def _become(lock: int, command: list[str], environment: dict[str, str]) -> None:
         nothing = posix.open("/dev/null", posix.O_RDWR)
         for stream in range(3):
             posix.dup2(nothing, stream)
-        posix.dup2(lock, 3)
-        posix.set_inheritable(3, True)
-        posix.closerange(4, max(map(int, posix.listdir("/dev/fd"))) + 1)
-        fcntl.lockf(3, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Last: closing any copy of the file would undo it.
+        posix.dup2(lock, _LOCK)
+        posix.set_inheritable(_LOCK, True)
+        posix.closerange(_LOCK + 1, max(map(int, posix.listdir("/dev/fd"))) + 1)
+        fcntl.lockf(_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Last: closing any copy of the file would undo it.
         posix.chdir("/")
         posix.execve(command[0], command, environment)
     finally:

@@ -23,6 +23,10 @@ class Slots:
         is_rung = select.select([self._bell], [], [], seconds)[0]  # macOS cannot `poll` a named pipe.
         return os.read(self._bell, 1).decode() if is_rung else ""
 
+    def is_any_taken(self) -> bool:
+        """After a wait in vain, such a slot's caller has died before it could ring."""
+        return any(os.path.exists(self.file(slot)) for slot in _SLOTS)
+
     def file(self, slot: str) -> str:
         return f"{self._folder}/{slot}"
 

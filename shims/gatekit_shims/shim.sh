@@ -249,7 +249,7 @@ recorded() {
 if recorded "$state/policies$policy/runtime" || recorded "$state/runtime"; then
   set -- "$event" @name@ @host@ @scope@ "$root" "$policy" @command@ @digest@ @on_error@
   # shellcheck source=/dev/null # `warm on` puts it there. It leaves if a running evaluator answers.
-  [ ! -f "$state/warm/client-1.sh" ] || . "$state/warm/client-1.sh"
+  [ ! -f "$state/warm/client-1.sh" ] || command . "$state/warm/client-1.sh"
   # `import` would search five folders first.
   judge "$python" -I -S -c 'import sys, _frozen_importlib_external as e
 exec(e.SourceFileLoader("", sys.argv[1] + "/gatekit/_start.py").get_code("")); from_shim()' "$library" "$dependencies" \

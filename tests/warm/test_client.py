@@ -1,7 +1,9 @@
 """Reaching the worker from each shell, and going cold where it cannot be reached."""
 
 import json
+import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +13,7 @@ from tests.shims.test_shim import SHELLS, needs
 from tests.stress.support import has_ended, install, limited, under
 from tests.support.agent import Claude, encode
 from tests.support.policies import NO_FORCE_PUSH
-from tests.support.warm import await_worker
+from tests.support.warm import await_worker, wait_until
 
 FORCE = "git push --force"
 
@@ -25,6 +27,11 @@ def agent(request, sandbox):
 
 def refusals_logged(sandbox):
     return sum(json.loads(line)["what"] == "refused" for line in (sandbox.state / "log.jsonl").open())
+
+
+def take_every_slot(sandbox):
+    for pipe in sandbox.state.glob("warm/**/*.reply"):
+        pipe.with_suffix("").touch()
 
 
 def test_the_reply_is_the_cold_one_to_the_byte(sandbox, agent):
@@ -117,10 +124,11 @@ def test_the_reply_to_a_killed_caller_reaches_no_later_one(sandbox):
 
 def test_with_every_slot_taken_a_call_goes_cold(sandbox):
     agent = install(sandbox, NO_FORCE_PUSH)
-    for pipe in sandbox.state.glob("warm/**/*.reply"):
-        pipe.with_suffix("").touch()
+    worker = await_worker(sandbox)
+    take_every_slot(sandbox)
     assert agent.attempt(FORCE).refused
     assert sandbox.answers() == 0
+    wait_until(lambda: has_ended(worker))  # Nobody rings for them, so the next worker starts afresh.
 
 
 def test_a_locked_session_holds_up_no_other(sandbox):
@@ -141,4 +149,50 @@ def test_a_caller_that_sees_other_files_goes_cold(sandbox):
         pytest.skip("this machine gives no mount namespace")
     with under(agent, *prefix, "env", f"PATH={sandbox.bin}"):
         assert agent.attempt(FORCE).refused
+    assert sandbox.answers() == 0
+
+
+def test_a_path_through_the_callers_own_folder_is_judged_from_there(sandbox):
+    agent = install(sandbox, '[gate.g]\nblock = { path = "secrets/**" }')
+    sandbox.write("secrets/key", "")
+    assert agent.attempt("cat /proc/self/cwd/secrets/key").refused == os.path.exists("/proc/self/cwd")
+
+
+def test_a_process_with_the_workers_id_is_not_taken_for_it(sandbox):
+    """In another container it may have that id, and the caller's files."""
+    if not os.path.exists("/proc/self/ns/mnt"):
+        pytest.skip("only Linux has such containers")
+    agent = install(sandbox, NO_FORCE_PUSH)
+    (current,) = sandbox.state.glob("warm/**/current")
+    current.write_text(f"{os.getpid()} {current.read_text().partition(' ')[2]}")
+    assert agent.attempt(FORCE).refused
+    assert sandbox.answers() == 0
+
+
+def test_a_client_that_is_cut_short_changes_no_verdict(sandbox, agent):
+    client = sandbox.state / "warm/client-1.sh"
+    client.write_text(client.read_text().partition("  peek\n")[0])
+    assert "force-with-lease" in agent.attempt(FORCE).reason
+    assert agent.attempt("git push --force-with-lease").silent
+
+
+BLOCKING = """
+import os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_a_host_that_blocks_a_childs_signal_is_answered(sandbox, agent):
+    with under(agent, sys.executable, "-c", BLOCKING):
+        assert agent.attempt(FORCE).refused
+    assert sandbox.answers() == 1
+
+
+def test_zshs_options_let_nobody_take_a_slot_twice(sandbox):
+    agent = install(sandbox, NO_FORCE_PUSH)
+    agent.shell_command = [needs("zsh")]
+    sandbox.write(sandbox.home / ".zshenv", "setopt clobber_empty 2>/dev/null\n")
+    take_every_slot(sandbox)
+    assert agent.attempt(FORCE).refused
     assert sandbox.answers() == 0

@@ -20,6 +20,9 @@ COLD = ("env", "GIT_CONFIG_KEY_4=unused")
 # The worker signals itself ahead of its Nth call that locks, writes or closes, counting from the first lock.
 STRIKE = """
 import os, signal, sys
+sys.path += sys.argv[3:]
+import gatekit._hook.warm.draft
+gatekit._hook.warm.draft._SECONDS = 60  # On a busy machine it would decline ahead of the later steps.
 calls = []
 def count(frame, event, function):
     name = function.__name__ if event == "c_call" else ""
@@ -139,6 +142,7 @@ def test_a_hook_that_waits_for_a_stopped_workers_lock_ends_it(sandbox, when):
 @pytest.mark.parametrize("when", ['calls == ["flock"]', "False"], ids=["with the request", "before it"])
 def test_a_worker_that_cannot_be_ended_does_not_apply_what_was_withdrawn(sandbox, when):
     agent = install(sandbox, f"{DEMO_SERVER}{STOP_GATE}max_blocks = 3")
+    sandbox.edit_client("[ ! -e /proc/self/ns/mnt ]", "true")  # As on macOS.
     arm(sandbox, "SIGSTOP", when)
     worker, (current,) = await_worker(sandbox), sandbox.state.glob("warm/**/current")
     if when == "False":

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,35 @@ def test_uninstall_ends_it_and_keeps_the_choice(sandbox):
     assert sandbox.attempt("uninstall", "--yes").returncode == 0
     assert has_ended(worker)
     assert [each.name for each in (sandbox.state / "warm").iterdir()] == ["client-1.sh"]
+
+
+def test_uninstall_ends_the_worker_of_an_earlier_policy(sandbox):
+    install(sandbox, NO_FORCE_PUSH)
+    sandbox.write("other.toml", NO_FORCE_PUSH)
+    assert sandbox.attempt("update", "--policy", "other.toml", "--yes", "--no-verify").returncode == 0
+    assert sandbox.attempt("uninstall", "--yes").returncode == 0
+    wait_until(lambda: not sandbox.processes())
+
+
+@pytest.mark.parametrize("command", [("uninstall", "--yes"), ("warm", "off")])
+def test_a_hook_that_outlasts_the_end_starts_no_other(sandbox, command):
+    sandbox.program("cond", ": > ~/in; until [ -e ~/go ]; do sleep 0.05; done")
+    agent = install(sandbox, '[gate.w]\nblock = { command = "ship" }\nwhen = "cond"\n')
+    with ThreadPoolExecutor() as pool:
+        hook = pool.submit(agent.attempt, "ship")
+        wait_until((sandbox.home / "in").exists)
+        assert sandbox.attempt(*command).returncode == 0
+        (sandbox.home / "go").touch()
+        assert hook.result().refused
+    assert [*sandbox.state.glob("warm/**/lock")] == []
+
+
+@pytest.mark.parametrize("file", ["client-1.sh", "current"])
+def test_it_exits_once_no_hook_can_find_it(sandbox, file):
+    install(sandbox, NO_FORCE_PUSH)
+    worker = await_worker(sandbox)
+    next(sandbox.state.rglob(file)).unlink()
+    wait_until(lambda: has_ended(worker))
 
 
 @pytest.mark.parametrize("limit", ["_IDLE_SECONDS = worker._TICK = 1", "daemon.peak_memory = sizes.pop"])

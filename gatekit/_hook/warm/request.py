@@ -11,10 +11,11 @@ VARIABLES = (
     *("GIT_ATTR_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_EXEC_PATH"),
     "GIT_CONFIG_COUNT",  # Copilot CLI sets it.
     *(f"GIT_CONFIG_{part}_{number}" for number in range(4) for part in ("KEY", "VALUE")),
-    *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CONFIG_DIR", "DEVIN_PROJECT_DIR", "PSModulePath"),
+    *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CONFIG_DIR", "DEVIN_PROJECT_DIR", "PSModulePath", "PWD"),
 )
 WITHDRAWAL = b"withdrawn\0"
-_PAYLOAD = 12
+# A request's parts: the interpreter and its two paths, the evaluator's arguments, the payload, the variables.
+_ARGUMENTS, _PAYLOAD = 3, 12
 _PARTS = _PAYLOAD + 1 + len(VARIABLES)
 
 
@@ -22,7 +23,7 @@ class Request:
     def __init__(self, data: bytes) -> None:
         parts = data.split(b"\0")
         words = [part.decode(errors="surrogateescape") for part in parts[:_PAYLOAD]]
-        self.runtime, self.arguments, self.payload = words[:3], words[3:], parts[_PAYLOAD]
+        self.runtime, self.arguments, self.payload = words[:_ARGUMENTS], words[_ARGUMENTS:], parts[_PAYLOAD]
         self.environment = dict(part.split(b"=", 1) for part in parts[_PAYLOAD + 1 : _PARTS] if part)
         self.is_withdrawn = parts[_PARTS:] != [b""]
 

@@ -8,7 +8,7 @@ from gatekit._model.errors import OutOfTime
 from gatekit._store import log
 from gatekit._store.install import Install
 from gatekit._store.sessions import Session
-from gatekit._store.workers import worker_folder, worker_lock
+from gatekit._store.workers import client_file, worker_folder, worker_lock
 from gatekit._system import daemon, files
 
 _APPEND, _READ = 6, 7  # The client leaves its slot's file open as these.
@@ -49,6 +49,8 @@ def _finish(outcome: WorkerOutcome) -> bytes | None:
 
 
 def start_worker(install: Install, libraries: list[str]) -> None:
+    if not files.stat(client_file()):
+        return  # It has been turned off meanwhile.
     arguments = [worker_folder(install), str(time.time_ns()), *libraries]
     command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _MAIN, *arguments]
     try:

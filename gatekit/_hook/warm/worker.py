@@ -20,6 +20,7 @@ _TICK = 5
 _MOST_MEMORY = 36 << 20
 _CLOCK_TICK_NS = 20_000_000  # A file's times may lag behind the clock by this much.
 _DECLINED = b"-\n"
+_USUAL_FRAMES = sys.getrecursionlimit()  # The shell scanner raises that.
 
 
 def main() -> None:
@@ -49,7 +50,7 @@ class Worker:
             if slot := self._slots.wait(_TICK):
                 self._slots.reply(slot, self._answer(self._slots.file(slot)))
                 last_used = time.time()
-            elif abs(time.time() - last_used) > _IDLE_SECONDS:
+            elif abs(time.time() - last_used) > _IDLE_SECONDS or self._slots.is_any_taken():
                 return
 
     def _answer(self, file: str) -> bytes:
@@ -59,14 +60,17 @@ class Worker:
         own_environment().clear()
         own_environment().update(request.environment)
         names.forget_listings()
+        sys.setrecursionlimit(_USUAL_FRAMES)
         try:
             if request.is_withdrawn:
                 raise Declined
+            os.chdir(request.environment[b"PWD"])  # A call may name /proc/self/cwd.
             draft.judge(install_for_shim(request.arguments[1:]), request.payload, request.arguments[0])
             self._commit(draft, file, len(data))
         except Declined:
             return _DECLINED
         finally:
+            os.chdir("/")
             if draft.session:
                 draft.session.close()
         return b"+%s\n" % draft.reply.replace(b"\\", b"\\\\").replace(b"\n", b"\\n")

@@ -70,7 +70,7 @@ def _plugin_folders() -> list[str]:
 
 def forget(install: Install) -> None:
     """Delete an install's cache and sessions and, if it was the last one here, the shared files too."""
-    warm.end_worker(install)
+    warm.forget(install)
     with contextlib.suppress(OSError):
         drop_copy(install.file(".json"))
     Passes(install.root)  # It clears away what `check` has left in the project.

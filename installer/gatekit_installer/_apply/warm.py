@@ -39,13 +39,16 @@ def turn_on() -> None:
 
 
 def turn_off() -> None:
-    files.remove(client_file())  # First: a worker that starts from now on finds it gone, and exits.
-    end_workers()
+    try:
+        files.remove(client_file())  # First: a worker that starts from now on finds it gone, and exits.
+    finally:
+        end_workers()
     shutil.rmtree(warm_folder(), ignore_errors=True)
 
 
-def end_worker(install: Install) -> None:
-    daemon.end(worker_lock(install))
+def forget(install: Install) -> None:
+    """End all workers, since its worktrees and earlier policies have their own. Hooks restart the others."""
+    end_workers()
     shutil.rmtree(folder := Path(worker_folder(install)), ignore_errors=True)
     remove_empty(each for each in folder.parents if Path(warm_folder()) in each.parents)
 
