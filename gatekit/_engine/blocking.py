@@ -78,6 +78,8 @@ def unmet_for(context: Context, gate: "Gate", blocked: Operation | None) -> list
     unmet = unmet_requirements(gate, context.state, context.env, folder_of(context, blocked), ends)
     if not (context.call and blocked and blocked.command and gate["requirements"]):
         return unmet
+    if unmet and not any(each["until"] or each["watch"] for each in gate["requirements"]):
+        return unmet  # Nothing opens this gate, in this line or in another repository.
     from gatekit._engine.same_line import unmet_by_then
 
     unmet = unmet_by_then(context, context.call, gate, blocked, unmet)

@@ -28,7 +28,8 @@ class DiskPaths:
 
     def resolve(self, path: str) -> str:
         if path not in self._resolved:
-            self._resolved[path] = resolve(path)
+            inner = path.removeprefix(self.root) if f"{path}/".startswith(f"{self.root}/") else None
+            self._resolved[path] = resolve(path) if inner is None else resolve(inner, self.real_root)
         return self._resolved[path]
 
     def exists(self, path: str) -> bool:
@@ -107,9 +108,12 @@ class DiskPaths:
         return [*filter(self.is_folder, found)]
 
 
-def resolve(path: str) -> str:
-    """Take `..` and symlinks out of an absolute path, and spell it as the disk does. It need not exist."""
-    done, ahead, followed = "", path.split("/")[::-1], 0
+def resolve(path: str, start: str = "") -> str:
+    """Take `..` and symlinks out of an absolute path, and spell it as the disk does. It need not exist.
+
+    With a `start`, which has to be resolved, the path goes on from there.
+    """
+    done, ahead, followed = start.rstrip("/"), path.split("/")[::-1], 0
     while ahead:
         part = ahead.pop()
         if part == "..":
