@@ -16,7 +16,7 @@ from benchmarks.peers.tools import PEERS, TOOLS, SasyGuard, WarmGatekit, real_no
 from benchmarks.timing import Process, empty_shell, verdict
 
 RESULTS = PEERS.with_name(".benchmarks") / "peers.json"
-CALLS, REFUSALS = 200, 20
+CALLS, REFUSALS = 200, 50
 # A model takes time between calls, in which a daemon can catch up with the transcript.
 PAUSE_SECONDS = 0.05
 _RNG = random.Random(1)

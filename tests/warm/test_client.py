@@ -20,7 +20,7 @@ FORCE = "git push --force"
 
 @pytest.fixture(params=[*SHELLS.values(), ["bash", "--posix"]], ids=" ".join)
 def agent(request, sandbox):
-    agent = install(sandbox, NO_FORCE_PUSH.replace("Use", r"Ünï ☃ 100% \\n \\c \n* Use"))
+    agent = install(sandbox, NO_FORCE_PUSH.replace("Use", r"Ünï ☃ 100% ' $(: >ran) `: >ran` \\n \\c \n* Use"))
     agent.shell_command = [needs(request.param[0]), *request.param[1:]]
     return agent
 
@@ -30,7 +30,7 @@ def refusals_logged(sandbox):
 
 
 def take_every_slot(sandbox):
-    for pipe in sandbox.state.glob("warm/**/*.reply"):
+    for pipe in sandbox.state.glob("warm/**/*.done"):
         pipe.with_suffix("").touch()
 
 
@@ -46,7 +46,14 @@ def test_the_reply_is_the_cold_one_to_the_byte(sandbox, agent):
     assert sandbox.answers() == 1
     sandbox.attempt("warm", "off")
     assert reply() == warm
-    assert "☃ 100%" in warm[2]
+    assert "☃ 100% ' $(: >ran)" in warm[2]
+    assert not (sandbox.project / "ran").exists()
+
+
+def test_a_reply_that_cannot_be_read_comes_by_the_cold_path(sandbox, agent):
+    sandbox.edit_client("/dev/fd/9", "/dev/fd/none")
+    assert "force-with-lease" in agent.attempt(FORCE).reason
+    assert (sandbox.answers(), refusals_logged(sandbox)) == (0, 1)
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "stopped"])
@@ -81,8 +88,8 @@ def test_payloads_of_any_size_and_shape_get_their_verdict(sandbox, agent):
 
 def test_files_that_vanish_under_a_caller_send_it_cold(sandbox, agent):
     (folder,) = sandbox.state.glob("warm/**/run-*")
-    (folder / "0.reply").unlink()
-    (folder / "0.reply").mkdir()
+    (folder / "0.done").unlink()
+    (folder / "0.done").mkdir()
     assert "force-with-lease" in agent.attempt(FORCE).reason
     assert sandbox.answers() == 0
 

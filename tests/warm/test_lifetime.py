@@ -40,7 +40,7 @@ def test_a_hook_starts_it_detached_and_private_and_off_ends_it(sandbox):
     assert "warm evaluator: on, and running" in sandbox.attempt("status").stdout
     assert (worker.cwd(), worker.terminal(), worker.net_connections("all")) == ("/", None, [])
     assert "SECRET" not in worker.environ()
-    assert [Path(each.path).name for each in worker.open_files()] == ["lock"]
+    assert {Path(each.path).name.rpartition(".")[2] for each in worker.open_files()} == {"lock", "reply"}
     assert (sandbox.state / "warm").stat().st_mode & 0o777 == 0o700
     worker.suspend()
     sandbox.attempt("warm", "off")

@@ -3,8 +3,8 @@
 # It leaves with the worker's reply, or else returns, with GATEKIT_WARM telling the cold path how far it got.
 #
 # From the shim: `$@` is the evaluator's arguments (`$1` the event, `$3` the host), `peek` reads the payload
-# into `head`, and `leave` ends the hook. Descriptors: 3 reads the reply, 4 appends to the slot's file and 5
-# reads it, and the cold path gets those two as 6 and 7.
+# into `head`, and `leave` ends the hook. Descriptors: 3 says when the worker is done, and 9 then has its
+# reply. 4 appends to the slot's file and 5 reads it, and the cold path gets those two as 6 and 7.
 # shellcheck shell=sh disable=SC2034,SC2094,SC2154,SC3013,SC3045
 
 warm_ask() {
@@ -36,7 +36,7 @@ warm_ask() {
   [ -n "$warm_slot" ] || return
   warm_file=$warm_folder/$warm_slot
   # A pipe that is opened both ways first cannot block. With no worker, reading it then ends at once.
-  warm_send "$@" 8<>"$warm_file.reply" 3<"$warm_file.reply" 4>>"$warm_file" 5<"$warm_file"
+  warm_send "$@" 8<>"$warm_file.done" 3<"$warm_file.done" 4>>"$warm_file" 5<"$warm_file" 9<"$warm_file.reply"
 }
 
 warm_send() {
@@ -45,13 +45,15 @@ warm_send() {
   trap '' XFSZ # Or a limit on the size of files would end this shell, and with it the gate.
   printf '%s\0' "$python" "$library" "$dependencies" "$@" "$head" @variables@ >&4 &&
     printf %s "$warm_slot" 1<>"$warm_folder/bell" || return
-  IFS='' read -r -t 2 warm_reply <&3
+  IFS='' read -r -t 2 warm_done <&3
   case $? in
     0) ;;
     2) warm_read_without_timeout || return ;;
     *) return ;;
   esac
-  case $warm_reply in +*) printf %b "${warm_reply#+}" && leave ;; esac
+  warm_reply=-
+  # shellcheck source=/dev/null
+  [ "$warm_done" = + ] && command . /dev/fd/9 && [ "$warm_reply" != - ] && printf %s "$warm_reply" && leave
   GATEKIT_WARM=declined
 }
 
@@ -61,7 +63,7 @@ warm_read_without_timeout() {
   /dev/null # A host may have blocked that signal, and dash unblocks it only on trying to run a program.
   trap 'warm_late=1' CHLD
   LC_ALL=C @sleep@ 2 >/dev/null 3<&- &
-  [ -z "$warm_late" ] && IFS='' read -r warm_reply <&3 && warm_status=0
+  [ -z "$warm_late" ] && IFS='' read -r warm_done <&3 && warm_status=0
   [ -z "$warm_late" ] && kill -9 $! && wait $!
   trap - CHLD
   return $warm_status

@@ -19,7 +19,6 @@ _IDLE_SECONDS = 600
 _TICK = 5
 _MOST_MEMORY = 36 << 20
 _CLOCK_TICK_NS = 20_000_000  # A file's times may lag behind the clock by this much.
-_DECLINED = b"-\n"
 _USUAL_FRAMES = sys.getrecursionlimit()  # The shell scanner raises that.
 
 
@@ -53,7 +52,8 @@ class Worker:
             elif abs(time.time() - last_used) > _IDLE_SECONDS or self._slots.is_any_taken():
                 return
 
-    def _answer(self, file: str) -> bytes:
+    def _answer(self, file: str) -> str | None:
+        """Return the reply to a slot's request, or None to leave it to the cold path."""
         request, draft = Request(data := files.read(file)), DraftReply()
         if request.runtime != self._runtime or self._code.has_changed():
             sys.exit()  # The caller goes cold, and starts the next worker.
@@ -68,12 +68,12 @@ class Worker:
             draft.judge(install_for_shim(request.arguments[1:]), request.payload, request.arguments[0])
             self._commit(draft, file, len(data))
         except Declined:
-            return _DECLINED
+            return None
         finally:
             os.chdir("/")
             if draft.session:
                 draft.session.close()
-        return b"+%s\n" % draft.reply.replace(b"\\", b"\\\\").replace(b"\n", b"\\n")
+        return draft.reply.decode()
 
     def _commit(self, draft: DraftReply, file: str, request_size: int) -> None:
         """Say what is about to be done, and then do it, unless the caller has given up meanwhile.
