@@ -113,6 +113,7 @@ def test_log_and_status_show_the_past_and_uninstall_gives_all_back(thaw, host, s
     [status] = box.json("status")
     assert (status["host"], status["scope"], status["revision"]) == (host, scope, 1)
     assert status["last_fired"]
+    assert "install --trust" not in box.gatekit("status").stdout  # That would be refused.
     assert {each["session_id"]: each["gates"] for each in status["sessions"]}["earned"] == {
         "lookup-first": "open",
         "tests-first": "open",

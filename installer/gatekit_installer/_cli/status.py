@@ -62,7 +62,8 @@ def status(names: list[str], options: Options, as_json: bool) -> None:
 def _print_status(status: "Status", command: str) -> None:
     # Without its name, a command would pass over a host that the policy does not list.
     which = ("" if status.listed else f" {status.host}") + scope_flag(status.scope)
-    mend = f"run `{command} install{which} --trust`"
+    verb = "update" if status.stale else "install"  # `install` refuses to change what is there.
+    mend = f"run `{command} {verb}{which} --trust`"
     trust = {True: "trusted", False: f"NOT trusted ({mend})", None: "trust unknown"}
     fired = (
         f"a hook last fired {_ago(status.last_fired)}"
