@@ -27,7 +27,8 @@ def current_policy(
 ) -> "tuple[Policy, str]":
     """Return the policy in force. If that is the last good one, also return what is wrong with the file.
 
-    With `only_looks` the cache stays as it is, since the hooks may run another copy of gatekit.
+    With `only_looks` the cache stays as it is, since the hooks may run another copy of gatekit. But if this
+    very copy has made it and has changed since, it is renewed: a shim cannot tell, and would disagree.
     """
     file, host = install.policy_file, install.host
     status = files.stat(file)  # Before reading, so that an edit in between leaves the stamp out of date.
@@ -37,12 +38,14 @@ def current_policy(
         on_disk = None
     folder = cache_folder(file)
     cached = _read(f"{folder}/{host}.json")
-    is_current = cached.get("seen", False) == on_disk and _is_by_this_compiler(cached, install.command)
+    is_by_this_compiler = _is_by_this_compiler(cached, install.command)
+    is_upgraded = not is_by_this_compiler and cached.get("by") == [install.command, _PACKAGE]
+    is_current = is_by_this_compiler and cached.get("seen", False) == on_disk
     if not is_current:
         cached = _compile(install, on_disk, cached.get("good"))
         if not _is_by_this_compiler(cached, install.command):
             return cached["policy"], cached["problem"]  # This process has outlived an upgrade.
-    if only_looks:
+    if only_looks and not is_upgraded:
         return cached["policy"], cached["problem"]
     try:
         if not is_current:

@@ -1,6 +1,5 @@
 """What the worker declines to judge, since it would have to wait or to mend something."""
 
-
 import pytest
 
 from gatekit._hook.warm.draft import Declined, DraftReply

@@ -1,1 +1,1 @@
-"""The warm evaluator: a process that stays up between hooks. docs/warm.md has the design."""
+"""The warm evaluator: a process that stays up between hooks. docs/architecture.md has the design."""
