@@ -13,7 +13,8 @@ git_in = functools.cache(Git)
 
 
 def check(text):
-    if "\0" in text:
+    # Git takes a noncharacter for Latin-1, and converts it.
+    if any(each == "\0" or ord(each) & 0xFFFE == 0xFFFE or "\ufdd0" <= each <= "\ufdef" for each in text):
         return
     git = git_in(Path.cwd())
     for options in (["--strip-comments"], []):

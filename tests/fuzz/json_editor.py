@@ -10,6 +10,7 @@ from tests.formats.editing import lookup, take_back
 
 DIALECTS = ("json", "jsonc", "jsonc+commas")
 SEEDS = [random_document(random.Random(seed), name) for seed in range(40) for name in DIALECTS[:2]]
+SEEDS += ['{ //c\n\t"a": 1 \r}\r\n']
 SEEDS += ['{"a":[1,],}', '{\n  "a": [\n    1, // b\n  ],\n}\n', "// a", '{"a":1\n,"b":{}}']
 TOKENS = ["//c\n", "/*c*/", "\r\n", "\n  ", '"a":', '"b":1,', "[]", "{}", "null", "NaN", "1e999", "\\ud800"]
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/|[^ \t\r\n"/,:\[\]{}]+|[^ \t\r\n]', re.DOTALL)

@@ -83,7 +83,7 @@ def remove_entry(text: str, brackets: Brackets, index: int, syntax: re.Pattern[s
         comments = find_comments(text, previous.end if previous else brackets.opener, line_end, syntax)
         if ends_line(text, entry.end):
             text = splice(text, line_end, after)
-        elif text[after] == "\r" or (text[after] in "]}" and not _ends_in_line_comment(comments, line_end)):
+        elif text[after] in "]}" and not _ends_in_line_comment(comments, line_end):
             text = splice(text, line_end, entry.end)
         else:
             text = splice(text, entry.start, after)

@@ -48,8 +48,8 @@ def starts_line(text: str, position: int) -> bool:
 
 
 def ends_line(text: str, position: int) -> bool:
-    """Whether only spaces lie between the position and a line end, even one converted to CRLF twice."""
-    return text.startswith("\n", skip(text, position, SPACES + "\r"))
+    """Whether only spaces lie between the position and a line end. A bare carriage return is one."""
+    return text.startswith(("\n", "\r"), skip(text, position, SPACES))
 
 
 def find_comments(text: str, start: int, end: int, syntax: re.Pattern[str]) -> list[re.Match[str]]:
