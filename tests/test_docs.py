@@ -55,10 +55,10 @@ def test_the_readme_shows_a_real_refusal(sandbox):
 @pytest.mark.parametrize(
     ("in_readme", "in_performance"),
     [
-        ("Mean per hook run", "Mean per hook run, over a session"),
-        ("An ordinary shell command", "Unrelated shell command (Claude Code)"),
+        ("Mean per tool call", "Mean per tool call, over the session"),
+        ("An ordinary shell command", "Unrelated shell command"),
         ("A commit whose check", "Commit whose [check](checks.md) has passed"),
-        ("A refused commit", "Refused commit, after an edit"),
+        ("A refusal", "Refusal"),
     ],
 )
 def test_the_readme_rounds_the_measured_figures(in_readme, in_performance):
