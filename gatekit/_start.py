@@ -6,6 +6,7 @@ Shims that users have committed run this file by its path, before gatekit can be
 """
 
 import _imp
+import _signal  # type: ignore[import-not-found]
 import builtins
 import marshal
 import posix
@@ -26,6 +27,7 @@ def from_shim() -> None:
     library, dependencies, version, state_home, *arguments = sys.argv[1:]
     if version != "1":  # A later gatekit's shim, which then gives the on_error reply.
         posix._exit(1)
+    _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If the host ignores it, no child's status is kept.
     libraries, package = [library, *dependencies.split(":")], f"{library}/gatekit"
     sys.path += libraries
     builtins.__import__ = importer = _Importer(bytecode_file(state_home, package), package)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -122,6 +123,7 @@ def _read_requirements(name: str, table: Table, codec: Codec) -> "list[Requireme
             or each.keys() & {"cwd", "path"}
             or ("command" in each and codec.host in MAY_HIDE_FAILURES)
         ]
+        watch = [re.sub(r"^(!?)/+", r"\1/", glob) for glob in watch]  # Here, `//` is the project's root too.
         return {"key": key, "until": until, "noted": noted, "watch": watch, "how": how, "how_in": how_in}
 
     if "until_all" not in table:

@@ -17,6 +17,7 @@ from gatekit._system.long_command import unwind_on_signals
 from gatekit._system.shell_command import command_environment
 from gatekit._text.paths import parent
 
+_DESCRIPTORS = "/dev/fd"
 _MAIN = "import sys; sys.path += sys.argv[2:]; __import__(sys.argv[1], fromlist=['main']).main()"
 
 
@@ -57,8 +58,9 @@ def become_detached() -> bytes:
 
 
 def _may_fork() -> bool:
-    """Whether a shim has started this process. A program that embeds gatekit may not survive a fork."""
-    return bool(sys.flags.isolated and sys.flags.no_site) and threading.active_count() == 1
+    """Whether a shim seems to have started us. A program that embeds gatekit may not survive a fork."""
+    is_alone = bool(sys.flags.isolated and sys.flags.no_site) and threading.active_count() == 1
+    return is_alone and os.path.isdir(_DESCRIPTORS)  # A sandbox may hide that.
 
 
 def _spawn(module: str, leash: int, inherited: int) -> Callable[[], object]:
@@ -85,7 +87,7 @@ def _fork(module: str, leash: int, inherited: int) -> Callable[[], object]:
         for stream, source in enumerate([leash, *[os.open(os.devnull, os.O_WRONLY)] * 2]):
             os.dup2(source, stream)
         os.closerange(3, inherited)
-        os.closerange(inherited + 1, max(map(int, os.listdir("/dev/fd"))) + 1)
+        os.closerange(inherited + 1, max(map(int, os.listdir(_DESCRIPTORS))) + 1)
         builtins.__import__ = importlib.__import__  # The hook's own reads a file that is now closed.
         sys.modules[module].main()
     finally:

@@ -101,6 +101,7 @@ def _descendants(pid: int) -> list[Callable[[int], None]]:
 
 def unwind_on_signals() -> None:
     """Have a request to end run the `finally` blocks, which end what was started."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our parent ignores it, every child seems to exit 0.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))
 

@@ -50,7 +50,11 @@ avoids_paths() {
 # Adds all that a program could take for a path in the shell line.
 add_line() {
   # `echo` may make a line break of `\n`, a patch has a syntax of its own, and braces make new words.
-  case $line in *\\\\[n\'\\]* | *'**'* | *\{*,*\}*) return 1 ;; esac
+  case $line in *\\\\[n\'\\]* | *'**'*) return 1 ;; esac
+  case $line in *\{*) # One pattern for all three would take cubic time.
+    rest=${line#*\{}
+    case $rest in *,*) case ${rest#*,} in *\}*) return 1 ;; esac ;; esac
+  esac
   case $line in *[\'\$?]* | *'\"'* | *"\\\\"*) quoted=yes ;; esac
   case $line in *[*?\[\(]*) wild=yes ;; esac
   bare='' escape='' IFS=\\
@@ -107,8 +111,8 @@ add_word() {
 follow() {
   place=$1 pattern='' IFS=/
   for name in $2; do
-    case $name in '' | .) continue ;; esac
     may_go_on || return 1
+    case $name in '' | .) continue ;; esac
     case $wild:$pattern$name in yes:*[*?\[]*) ;; *)
       place=$place/$name
       if [ -L "$place" ]; then resolves "$place" || return 1; elif [ ! -d "$place" ]; then return 0; fi

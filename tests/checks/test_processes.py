@@ -265,6 +265,32 @@ def test_check_counts_where_the_home_folder_and_git_are_read_only(sandbox):
     assert not (sandbox.project / ".gatekit/.checks").exists()
 
 
+IGNORING = """
+import os, signal, sys
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_a_parent_that_ignores_its_childrens_ends_hides_no_failure(sandbox):
+    sandbox.write("src/app.py", "BUG")
+    suite, agent = Suite(sandbox), install(sandbox, CHECKS_BEFORE_COMMIT, "allow")
+    done = sandbox.run(sys.executable, "-c", IGNORING, sandbox.command, "check")
+    assert (done.returncode, suite.runs) == (1, 1)
+    agent.shell_command = [sys.executable, "-c", IGNORING, "bash"]
+    assert FAILURE in agent.attempt(COMMIT).reason
+
+
+def test_a_check_runs_where_a_sandbox_hides_proc(sandbox):
+    suite, agent = Suite(sandbox), install(sandbox, CHECKS_BEFORE_COMMIT)
+    hiding = ("/usr/bin/unshare", "-rm", "sh", "-c", '/bin/mount -t tmpfs none /proc && exec "$@"', "sh")
+    if not Path(hiding[0]).exists() or sandbox.run(*hiding, "true").returncode:
+        pytest.skip("this machine gives no mount namespace")
+    with under(agent, *hiding):
+        assert agent.attempt(COMMIT).silent
+    assert suite.runs == 1
+
+
 KILLED_WHILE_STARTING = """
 import os, subprocess, sys, time
 from gatekit._system.long_command import run_long_command, unwind_on_signals

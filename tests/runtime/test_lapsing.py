@@ -268,3 +268,12 @@ def test_braces_and_classes_in_globs_are_alternatives(gated, sandbox):
         agent.shell("pytest")
         sandbox.write(file, "changed")
         assert agent.attempt(COMMIT).refused == is_watched
+
+
+@pytest.mark.parametrize("host_name", ["claude"])
+def test_two_slashes_in_watch_start_at_the_project_in_a_line_too(gated, sandbox):
+    sandbox.python_project()
+    agent = gated('[gate.g]\nblock = { command = "ship" }\nuntil = { command = "ls" }\nwatch = "//src/**"')
+    agent.shell("ls")
+    assert agent.attempt("ship").silent
+    assert agent.attempt("echo x >> src/app.py && ship").refused

@@ -119,7 +119,7 @@ def test_each_way_to_a_gated_path_is_handed_over_and_other_lines_are_not(on_each
 def test_what_would_take_the_shim_long_is_handed_over(spied, sandbox):
     for number in range(700):
         (sandbox.project / f"many/a {number}").mkdir(parents=True)
-    for line in (f"curl -d{'abcdefghij' * 300}", 'ls "many"'):
+    for line in (f"curl -d{'abcdefghij' * 300}", 'ls "many"', f"cp a b; echo {'/' * 3900}"):
         assert verdicts(spied, spied.shell_call(line)) == (False, False)
 
 
