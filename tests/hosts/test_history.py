@@ -46,7 +46,8 @@ def log_payloads(host, sandbox):
             for event, kind in codec.events.items()
         ]
         plugin = files("gatekit_shims").joinpath("plugin.js").read_text()
-        for name, value in (("install", "{}"), ("hooks", json.dumps(routes)), ("stop_tag", STOP_TAG)):
+        values = {"install": "{}", "hooks": json.dumps(routes), "stop_tag": STOP_TAG, "prose": "[]"}
+        for name, value in values.items():
             plugin = plugin.replace(f"@{name}@", value)
         sandbox.write(".opencode/plugins/handmade.js", plugin)
 

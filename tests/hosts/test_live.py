@@ -109,10 +109,11 @@ def test_the_probe_is_refused_and_nothing_is_spent_or_left(sandbox, host):
         UNPROTECTED + NO_FORCE_PUSH,
         UNPROTECTED + CLASSIFY_FIRST,
         UNPROTECTED + '[gate.g]\nblock = { path = "secrets/**" }\n',
+        UNPROTECTED + '[check.t]\nrun = "make A=1"\n[gate.g]\nblock = { event = "stop" }\nchecks = ["t"]\n',
         UNPROTECTED + STARTS_OPEN,
         DEMO_SERVER + '[gate.g]\nblock = { mcp = "demo/lookup" }\n',
     ],
-    ids=["words", "every-tool", "path", "starts-open", "mcp-and-protect"],
+    ids=["words", "every-tool", "path", "only-checks", "starts-open", "mcp-and-protect"],
 )
 def test_a_call_is_refused_under_any_policy_that_hooks_the_shell(sandbox, host, policy):
     sandbox.install(policy, host.name)

@@ -116,7 +116,8 @@ class Probe:
         routes = self._target.policy["routes"]
         route = routes.get(f"{PRE_TOOL}.shell")
         choices = [*route["blocks"], *route["notes"]] if route else []
-        words = next((each for each in choices if not " ".join(each).strip(live_probe.PLAIN)), [])
+        plain = (each for each in choices if not " ".join(each).strip(live_probe.PLAIN))
+        words = next(plain, ["pwsh"])  # Gates on paths or checks have none, but no filter passes that word.
         return " ".join([live_probe.COMMAND + self._secret, *words])
 
     def _has_shell_hook(self) -> bool:
