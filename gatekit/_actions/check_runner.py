@@ -79,8 +79,7 @@ def job_for(target: CheckTarget, run_files: RunFiles) -> bytes:
 
 def main() -> None:
     """Be the detached process of one run, which has inherited its lock."""
-    job = become_detached()
-    check, fingerprint, *paths = json.loads(job)
+    check, fingerprint, *paths = json.loads(become_detached())
     worktree, folder, runs_folder = (bytes.fromhex(each).decode(errors="surrogateescape") for each in paths)
     target = CheckTarget(check, worktree, folder, fingerprint)
     run_files = RunFiles(runs_folder, target)

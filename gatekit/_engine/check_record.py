@@ -47,13 +47,7 @@ def record_after_call(context: Context, call: ParsedCall, notes: RunningCall, de
 
 
 def _can_count(run: OwnRun) -> bool:
-    """Whether the line's exit status could prove a pass or a failure. A piped run's proves neither."""
-    commands = run.commands
-    return (
-        run.is_whole_line
-        or not any(each.doubt for each in commands)
-        or any(each.decisive for each in commands)
-    )
+    return run.can_prove_pass() or run.can_prove_failure()
 
 
 def _commit_gates(context: Context) -> "list[Gate]":
@@ -69,10 +63,8 @@ def _record_runs(context: Context, call: ParsedCall, notes: RunningCall, decisio
     runs = spelled_out_runs(context, call) if notes.fingerprints else []
     outcome = context.env.outcome(context.event, call.tool)[0] if runs else ""
     for run in runs:
-        has_passed = outcome == SUCCEEDED and (
-            run.is_whole_line or not any(each.doubt for each in run.commands)
-        )
-        has_failed = outcome == FAILED and (run.is_whole_line or any(each.decisive for each in run.commands))
+        has_passed = outcome == SUCCEEDED and run.can_prove_pass()
+        has_failed = outcome == FAILED and run.can_prove_failure()
         for target in targets_in(run.check, run.worktree, context.env, run.folders):
             if (has_passed or has_failed) and notes.fingerprints.get(target.slot) == target.fingerprint:
                 decision.results.append((target, has_passed))

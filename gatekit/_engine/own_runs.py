@@ -42,6 +42,13 @@ class OwnRun:
         self.is_whole_line = False
         self.records_itself = False  # As `gatekit check` does.
 
+    def can_prove_pass(self) -> bool:
+        """Whether the line's success would show that the check has passed. A piped run's would not."""
+        return self.is_whole_line or not any(each.doubt for each in self.commands)
+
+    def can_prove_failure(self) -> bool:
+        return self.is_whole_line or any(each.decisive for each in self.commands)
+
     def covers(self, target: CheckTarget) -> bool:
         is_same = (self.check["key"], self.worktree) == (target.check["key"], target.worktree)
         return is_same and (self.folders is None or target.folder in self.folders)

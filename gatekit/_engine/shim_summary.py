@@ -21,10 +21,8 @@ def summary_for_shim(policy: "Policy", state: "SessionState", *, has_late_hooks:
             name and _can_be_skipped(role, gates[name], state, has_late_hooks) for role, name in rules
         )
 
-    routes, has_notes = (
-        policy["routes"].items(),
-        any(each.fingerprints or each.heads for each in state.running.values()),
-    )
+    routes = policy["routes"].items()
+    has_notes = any(each.fingerprints or each.heads for each in state.running.values())
     marks = [key for key, route in routes if any_matters(route["rules"])]
     marks += [f"{key}+paths" for key, route in routes if any_matters(route["path_rules"])]
     marks += [f"{key}+notes" for key, route in routes if route["awaited"] and has_notes]

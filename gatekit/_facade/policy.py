@@ -25,7 +25,7 @@ from gatekit._policy import (
     routed_kinds,
     shim_variables,
 )
-from gatekit._policy.filters import in_any_case
+from gatekit._policy.filters import in_any_case, route_key
 from gatekit._policy.schema import SCHEMA
 from gatekit._shell import ScanError, scan
 from gatekit._shell.known.files import COPIERS, REMOVE

@@ -64,10 +64,15 @@ def filter_file(policy: "Policy") -> str:
     for event in (PRE_TOOL, POST_TOOL):
         # "other" means the same to an earlier shim only if the same kinds have routes of their own.
         for kind in (*TOOL_KINDS, f"other:{routed_kinds(policy)}"):
-            key = f"{event}.{kind}" if f"{event}.{kind}" in policy["routes"] else f"{event}.other"
+            key = route_key(policy, event, kind)
             variables = shim_variables(policy["routes"].get(key) or empty_route())
             lines.append(";".join([f"{event}.{kind}", key, *variables.values()]))
     return "\n".join([*lines, ""])
+
+
+def route_key(policy: "Policy", event: str, kind: str) -> str:
+    """Return the route that takes a kind of tool: its own, or else "other", which the policy may lack too."""
+    return f"{event}.{kind}" if f"{event}.{kind}" in policy["routes"] else f"{event}.other"
 
 
 def routed_kinds(policy: "Policy") -> str:

@@ -61,6 +61,14 @@ def runner_of(process):
     return next(each for each in process.parents() if "python" in each.name())
 
 
+def assert_the_next_try_hears_of_the_failure(sandbox, agent, suite):
+    runner = runner_of(suites_processes(sandbox)[0])
+    let_finish(sandbox)
+    wait_until(lambda: has_ended(runner))
+    assert FAILURE in agent.attempt(COMMIT).reason
+    assert suite.runs == 1
+
+
 def assert_nothing_is_left(sandbox, agent, processes):
     """No process, no pass and no lock: the next commit runs the suite again."""
     wait_until(lambda: all(map(has_ended, processes)))
@@ -99,11 +107,7 @@ def test_a_program_that_embeds_gatekit_is_not_forked_for_a_check(sandbox):
     suite, agent = Suite(sandbox, WAITING), install(sandbox, f"wait = 0.2\n{CHECKS_BEFORE_COMMIT}")
     payload = json.dumps(agent.payload(agent.pre_capture, **agent.shell_call(COMMIT)))
     assert "still running" in sandbox.run(sys.executable, "-c", EMBEDDER, payload).stdout
-    runner = runner_of(suites_processes(sandbox)[0])
-    let_finish(sandbox)
-    wait_until(lambda: has_ended(runner))
-    assert FAILURE in agent.attempt(COMMIT).reason
-    assert suite.runs == 1
+    assert_the_next_try_hears_of_the_failure(sandbox, agent, suite)
 
 
 def test_a_check_that_goes_on_holds_nothing_of_the_hosts(sandbox):
@@ -120,11 +124,7 @@ def test_a_slow_checks_failure_reaches_the_next_try(sandbox):
     sandbox.write("src/app.py", "BUG")
     suite, agent = Suite(sandbox, WAITING), install(sandbox, f"wait = 0.2\n{CHECKS_BEFORE_COMMIT}")
     assert "still running" in agent.attempt(COMMIT).reason
-    runner = runner_of(suites_processes(sandbox)[0])
-    let_finish(sandbox)
-    wait_until(lambda: has_ended(runner))
-    assert FAILURE in agent.attempt(COMMIT).reason
-    assert suite.runs == 1
+    assert_the_next_try_hears_of_the_failure(sandbox, agent, suite)
 
 
 def test_a_run_on_older_content_gives_no_pass_for_the_newer(sandbox):

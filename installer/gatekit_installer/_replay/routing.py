@@ -2,7 +2,7 @@
 
 from gatekit._facade.engine import ParsedCall
 from gatekit._facade.events import POST_TOOL, PRE_TOOL, CannotJudgeError, ToolCall
-from gatekit._facade.policy import Policy, Route
+from gatekit._facade.policy import Policy, Route, route_key
 
 
 def has_hook(policy: Policy, call: ToolCall) -> bool:
@@ -23,7 +23,7 @@ def is_judged(policy: Policy, event: str, call: ParsedCall) -> bool:
 
 
 def _route(policy: Policy, event: str, call: ToolCall) -> Route | None:
-    return policy["routes"].get(f"{event}.{call.kind}") or policy["routes"].get(f"{event}.other")
+    return policy["routes"].get(route_key(policy, event, call.kind))
 
 
 def _may_name(call: ParsedCall, names: list[str]) -> bool:

@@ -29,10 +29,8 @@ _KEPT_OPTIONS = {"-m", "-e", "-s", "--noEmit", "--all-files", "--test", *tools.L
 def typed_commands(past: PastSessions) -> Typed:
     """Count the commands of the shell lines that succeeded."""
     found: Typed = defaultdict(Counter)
-    paths, reading = (
-        DiskPaths(str(past.root)),
-        Reading(),
-    )  # Its own, or a replay would skip what this has read.
+    paths = DiskPaths(str(past.root))
+    reading = Reading()  # Its own, or a replay would skip what this has read.
     sessions = past.oldest_first[::-1]
     for session, read in zip(sessions, accumulate((each.size for each in sessions), initial=0), strict=False):
         for step in HISTORIES[session.host].steps(session, reading) if read < _MOST_BYTES else ():
